@@ -14,7 +14,7 @@ import typer
 from pydantic import BaseModel
 
 from corpora.cli.app import command_line
-from corpora.documents.formats.faults import Suite
+from corpora.documents.formats.faults import FaultTests
 from corpora.documents.formats.selection import Selection
 from corpora.documents.settings.config import Config, CorpusSettings
 from corpora.documents.settings.measurer import BuildSettings, MeasurerSettings
@@ -31,7 +31,7 @@ MODELS: dict[str, type[BaseModel]] = {
         JsonFields,
         CorpusSettings,
         Selection,
-        Suite,
+        FaultTests,
     )
 }
 SHARED_FROM = 4

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from benchmarks.agreement.compilers import Language, output
 from benchmarks.workspaces import git
 from corpora.documents.settings.config import Config
-from corpora.measurers import declaration, measure
+from corpora.measurers import declaration
 from corpora.model.languages import language_of
 from corpora.model.measurements import Context
 from corpora.model.trees import Tree, TreeFile
+from corpora.runner.file_scope import measure
 
 
 class Tally(NamedTuple):

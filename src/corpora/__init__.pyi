@@ -20,11 +20,11 @@ from .errors import ToolTimeout as ToolTimeout
 from .errors import UsageError as UsageError
 from .errors import WorkerError as WorkerError
 from .errors import WrongLicense as WrongLicense
-from .measurers.command.volatile import strip_volatile as strip_volatile
+from .evidence.suite import Corpus as Corpus
 from .measurers.risk.formulas import safety_score as safety_score
 from .measurers.risk.formulas import verification_exposure as verification_exposure
 from .model.progress import Progress as Progress
-from .workflows._testing import Corpus as Corpus
+from .tool.volatile import strip_volatile as strip_volatile
 from .workflows.add import add as add
 from .workflows.audit_faults import audit_faults as audit_faults
 from .workflows.audit_guard import audit_guard as audit_guard

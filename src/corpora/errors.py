@@ -22,6 +22,12 @@ class UsageError(CorporaError):
     code = "usage"
 
 
+class EmptyScope(UsageError):
+    """The settings of a corpus leave a tool nothing to work on."""
+
+    code = "empty-scope"
+
+
 class Problem(NamedTuple):
     """One mistake in a document. The message holds the value and the fix."""
 

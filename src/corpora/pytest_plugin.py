@@ -15,7 +15,7 @@ import pytest
 
 if TYPE_CHECKING:
     from corpora.documents.formats.manifest import Entry
-    from corpora.workflows._testing import Corpus, Suite
+    from corpora.evidence.suite import Corpus, Suite
 
 _MARKER = "corpus(language=None, kind=None): run only on the locked corpora that exercise these"
 _SUITES = "corpora-suites"
@@ -49,7 +49,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def _cases(metafunc: pytest.Metafunc) -> list[_Case]:
     """List the corpora that match all the markers on a test, its class and its module."""
     from corpora.errors import UsageError
-    from corpora.workflows._testing import Suite
+    from corpora.evidence.suite import Suite
     from corpora.workspace import open_workspace
 
     config = metafunc.config

@@ -9,7 +9,7 @@ import pytest
 
 import corpora
 from corpora.audit.faults.run_results import load_error_line
-from corpora.documents.formats.faults import Suite
+from corpora.documents.formats.faults import FaultTests
 from tests.support.repos import git
 
 LIMITS = "LIMIT = 10\n\n\ndef allowed(size):\n    return size <= LIMIT\n"
@@ -169,7 +169,7 @@ def test_a_loud_break_is_invalid(shop, anchor, replacement, said):
     ],
 )
 def test_a_runner_that_exits_alike_for_both_is_judged_by_its_output(line, loud):
-    assert bool(load_error_line(Suite(command=["x"]), f"ran\n{line}\n", "")) is loud
+    assert bool(load_error_line(FaultTests(command=["x"]), f"ran\n{line}\n", "")) is loud
 
 
 def test_an_error_that_the_unchanged_tests_print_too_is_not_the_faults(shop):

@@ -92,7 +92,7 @@ def test_dash_c_adds_up_as_gits_does(project):
 
 def test_a_bug_is_exit_3_with_a_traceback_only_on_request(project, monkeypatch, capsys):
     project.pin("a/b", {})
-    monkeypatch.setattr("corpora.measurers.measure", lambda *_: 1 / 0)
+    monkeypatch.setattr("corpora.runner.file_scope.measure", lambda *_: 1 / 0)
     for arguments in (["measure"], ["measure", "--debug"]):
         assert main(arguments) == 3
         said = capsys.readouterr().err

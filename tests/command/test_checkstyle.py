@@ -2,8 +2,8 @@
 
 import pytest
 
-from corpora.measurers.command import output as output_module
 from corpora.model.measurements import Finding
+from corpora.tool import output as output_module
 
 ERROR = '<error line="3" column="5" severity="info" message="a &lt; caf\u00e9" source="S"/>'
 

@@ -16,10 +16,10 @@ from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.settings.presets import starter_files
 from corpora.errors import ToolError
-from corpora.measurers import measure
-from corpora.measurers.command.kinds import list_kinds
-from corpora.measurers.command.programs import locate
 from corpora.model.measurements import Context
+from corpora.runner.file_scope import measure
+from corpora.tool.kinds import list_kinds
+from corpora.tool.programs import locate
 from tests.support.repos import git
 from tests.support.tools import make_tree, settings
 

@@ -3,7 +3,7 @@
 import pytest
 
 from corpora.errors import ToolError
-from corpora.measurers.command.kinds import list_kinds
+from corpora.tool.kinds import list_kinds
 from tests.support.tools import settings, shell
 
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpora.errors import ToolError
-from corpora.measurers.command import output as output_module
-from corpora.measurers.command.json_stream import JsonStream
-from corpora.measurers.command.masks import Masks
-from corpora.measurers.command.output import Output, Unusable
 from corpora.system import processes
+from corpora.tool import output as output_module
+from corpora.tool.json_stream import JsonStream
+from corpora.tool.masks import Masks
+from corpora.tool.output import Output, Unusable
 from tests.support.sarif import log, result
 
 SAID = "caf\u00e9"

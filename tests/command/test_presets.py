@@ -10,9 +10,9 @@ from corpora.documents.settings.config import Config
 from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.presets import PRESETS, outdated, starter_files
 from corpora.errors import ToolError, UsageError
-from corpora.measurers import measure
-from corpora.measurers.command.kinds import list_kinds
 from corpora.model.measurements import Context, Finding
+from corpora.runner.file_scope import measure
+from corpora.tool.kinds import list_kinds
 from tests.support.sarif import log, result
 from tests.support.tools import executable, make_tree, settings
 

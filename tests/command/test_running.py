@@ -10,9 +10,9 @@ import pytest
 
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import ToolError, ToolTimeout
-from corpora.measurers import measure
 from corpora.model import limits
 from corpora.model.measurements import Context, Finding
+from corpora.runner.file_scope import measure
 from tests.support.tools import FILES, PIN, Link, executable, make_tree, python, settings, shell
 
 FINDING = "echo 'a.py:1:1: E1 bad'"

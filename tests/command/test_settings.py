@@ -11,7 +11,7 @@ from corpora.documents.settings.output import JsonFields
 from corpora.documents.text.decoding import Text
 from corpora.documents.text.toml_text import parse_toml
 from corpora.errors import InvalidDocument, UsageError
-from corpora.measurers.command.programs import missing_program
+from corpora.tool.programs import missing_program
 from tests.support.tools import executable, settings
 
 TEXT = 'command = ["lint"]\nformat = "text"\n'

@@ -7,8 +7,8 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from corpora.measurers.command.volatile import strip_volatile
 from corpora.model.measurements import Finding
+from corpora.tool.volatile import strip_volatile
 
 STATUS = {"edgesByKind": {"imports": 0, "calls": 5}, "filesByLanguage": {"go": 2}}
 
@@ -66,9 +66,7 @@ def test_failures_that_a_status_can_hide(rig):
 
 
 def test_the_published_schema_is_a_schema():
-    schema = json.loads(
-        files("corpora.measurers.command").joinpath("status.schema.json").read_bytes()
-    )
+    schema = json.loads(files("corpora.tool").joinpath("status.schema.json").read_bytes())
     assert Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(schema)
 
 

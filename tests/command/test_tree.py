@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpora.measurers.command.hunks import hunks
 from corpora.model import limits
+from corpora.tool.hunks import hunks
 from tests.support.tools import shell
 
 

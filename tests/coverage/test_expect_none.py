@@ -2,7 +2,7 @@
 
 import pytest
 
-from corpora.measurers.command import reads
+from corpora.tool import reads
 from tests.coverage.steps import audited, failures, marks, settle, table, verdicts
 
 PARSER = marks("BAD", "failed", "*")[2]

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from corpora.pinning.resolving import main_language
 from corpora.system.file_types import with_file_types
-from corpora.workflows._main_language import main_language
 from tests.coverage.steps import failures, marks, settle, stored, table
 from tests.support.tools import Link, make_tree, shell
 

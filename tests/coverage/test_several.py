@@ -5,7 +5,7 @@ import json
 import pytest
 
 import corpora
-from corpora.workflows._testing import Suite
+from corpora.evidence.suite import Suite
 from tests.coverage.steps import audited, failures, marks, settle, stored, table, verdicts
 from tests.support.tools import shell
 

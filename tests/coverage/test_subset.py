@@ -8,7 +8,7 @@ import pytest
 
 from corpora import NoQualifyingSubset, UsageError
 from corpora.coverage.cover import Budget, min_cover
-from corpora.coverage.cover.problem import Offer, Problem, met_by
+from corpora.coverage.cover.problem import CoverProblem, Offer, met_by
 from corpora.coverage.cover.solver import optimise
 from corpora.coverage.guard import run_guard
 from corpora.coverage.subset import choose
@@ -83,7 +83,7 @@ def test_ties_that_no_reduction_removes_go_to_the_first_names(budget):
     for seed in range(25):
         rng = random.Random(seed)
         offers = [Offer(rng.choice([3, 3, 4]), n, m) for n, m in enumerate(rng.sample(pairs, 13))]
-        problem = Problem(offers, 0b111111)
+        problem = CoverProblem(offers, 0b111111)
         covers = (each for n in (3, 4) for each in combinations(offers, n) if problem.allows(each))
         found = min_cover(offers, problem.required, budget)
         assert found.proven
@@ -147,7 +147,7 @@ def intractable():
     rng = random.Random(1)
     masks = [rng.getrandbits(200) & rng.getrandbits(200) & rng.getrandbits(200) for _ in range(900)]
     offers = [Offer(9, n, mask) for n, mask in enumerate(masks)]
-    return Problem(offers, met_by(offers))
+    return CoverProblem(offers, met_by(offers))
 
 
 def test_a_solver_that_runs_out_of_time_proves_nothing():

@@ -2,8 +2,8 @@ import pytest
 
 from corpora import compute_thresholds
 from corpora.documents.settings.config import Config
+from corpora.evidence.policy import policy_of
 from corpora.model.coverage import Policy
-from corpora.workflows._policy import policy_of
 from tests.support.documents import INDEXED_BARS, Documents, indexed, key, sound
 
 

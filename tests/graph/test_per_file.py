@@ -240,7 +240,7 @@ def test_other_code_queries_or_grammars_start_afresh(changed, toy, tmp_path, sto
 def test_a_warm_run_loads_no_grammar_and_no_document_model(tree, store):
     graph(tree, store=store)
     script = (
-        "import pickle, sys; from corpora.measurers.graph.run import measure;"
+        "import pickle, sys; from corpora.measurers.graph.measuring import measure;"
         "tree, context = pickle.load(sys.stdin.buffer);"
         "print(measure(tree, None, context).counts['calls'],"
         " [m for m in sys.modules if m.startswith(('tree_sitter_', 'pydantic'))])"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from corpora.errors import CorporaError
 from corpora.measurers.graph.declaration import DECLARATION
-from corpora.measurers.graph.run import extract
+from corpora.measurers.graph.measuring import extract
 from corpora.model import limits
 from corpora.syntax import grammars, parsing
 from corpora.syntax.parsing import parse

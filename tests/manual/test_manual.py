@@ -12,7 +12,7 @@ import pytest
 import corpora
 from corpora.cli.app import command_line
 from corpora.documents.codec import decode_config
-from corpora.documents.formats.faults import Suite
+from corpora.documents.formats.faults import FaultTests
 from corpora.documents.settings.config import Config
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.text.decoding import Text
@@ -152,7 +152,7 @@ def test_every_example_of_settings_is_valid(page):
     for language, body in blocks(page):
         data = tomllib.loads(body) if language == "toml" else {}
         if "test" in data:
-            Suite.model_validate(data["test"])
+            FaultTests.model_validate(data["test"])
         elif set(data) <= {field.alias for field in Config.model_fields.values()}:
             Config.model_validate(data)
         else:

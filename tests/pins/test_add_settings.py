@@ -302,7 +302,7 @@ def test_a_starter_set_is_pinned_around_what_the_user_has(project, remotes, monk
     defaults = {"paths": ("src",), "deps": ("idna",)}
     shas = {name: remotes.commit(name, {"src/a.py": ""}) for name in ("a/new", "a/set", "a/mine")}
     starters = [Request(name, (sha,), defaults=defaults) for name, sha in shas.items()]
-    monkeypatch.setattr("corpora.workflows._add_requests.starter_requests", lambda _: starters)
+    monkeypatch.setattr("corpora.pinning.requests.starter_requests", lambda _: starters)
     remotes.commit("a/new", {"later.py": ""})
     shas["a/mine"] = project.pin("a/mine", {"later.py": ""})[-40:]
     project.configure('[corpus."a/set"]\npaths = ["."]\n')

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpora.regression.bisect import EndDoesNotBuild, State, bisect
+from corpora.search.bisect import EndDoesNotBuild, State, bisect
 
 
 class History:

@@ -13,7 +13,7 @@ from corpora.model.differences import RunRecord
 from corpora.model.measurements import Finding
 from corpora.model.pins import Pin
 from corpora.workspace import open_workspace
-from corpora.workspace.baselines import (
+from corpora.workspace.baseline_files import (
     baseline_path,
     measurers_with_baseline,
     open_baseline,

@@ -2,9 +2,9 @@
 
 import pytest
 
+from corpora.comparison.repeats import Runs, difference, settle
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from corpora.regression.repeats import Runs, difference, settle
 from tests.support.baselines import at
 
 EXACT = Tolerance()

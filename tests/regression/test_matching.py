@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpora.comparison.findings import in_order, normalised
+from corpora.comparison.matching import match
+from corpora.comparison.repeats import Runs, difference, settle
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change, Flaky, Shift
-from corpora.regression.findings import in_order, normalised
-from corpora.regression.matching import match
-from corpora.regression.repeats import Runs, difference, settle
 from tests.support.baselines import at, corpus, result_of
 
 A, B, C = at(1, message="a"), at(1, message="b"), at(1, message="c")

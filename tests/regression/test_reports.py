@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from corpora.comparison.permalinks import commit_link, permalink
 from corpora.model.differences import Change, Excerpt, Flaky
 from corpora.model.pins import Failure, Pin
 from corpora.model.text import printable
-from corpora.regression.permalinks import commit_link, permalink
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
 from corpora.reports.differences.text import show

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from corpora.cache import entries
+from corpora.comparison import differences
 from corpora.model.differences import Change
-from corpora.model.edits import Edit, by_edit, differing_lines, edit_of
+from corpora.model.edits import WordingChange, by_edit, differing_lines, edit_of
 from corpora.model.pins import Failure, Pin
-from corpora.regression import differences
 from corpora.reports.differences.filter import narrowed
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
@@ -46,7 +46,7 @@ def reports(result):
 @pytest.mark.parametrize("name", ["x", "self.some_name", "argument"])
 def test_an_edit_is_the_same_whatever_the_names(old, new, expected, name):
     findings = (at(1, message=text.format(name)) for text in (old, new))
-    assert edit_of(*findings) == Edit(tuple(expected), ())
+    assert edit_of(*findings) == WordingChange(tuple(expected), ())
 
 
 @pytest.mark.parametrize(

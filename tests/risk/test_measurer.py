@@ -14,12 +14,12 @@ from corpora.documents.settings.risk import (
     SafetySettings,
     VerificationSettings,
 )
-from corpora.measurers import measure
 from corpora.measurers.risk.declaration import DECLARATION
 from corpora.measurers.risk.formulas import Counts, Factors, safety_terms, verification_terms
 from corpora.measurers.risk.scoring import Scorer
 from corpora.measurers.risk.vocabulary import vocabulary
 from corpora.model.measurements import Context, Finding
+from corpora.runner.file_scope import measure
 from corpora.system.folders import folder_tree
 from tests.support.graph import make_tree
 from tests.support.repos import REPOSITORY, write_files

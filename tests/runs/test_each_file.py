@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from corpora.measurers.command import each_file
+from corpora.tool import each_file
 from tests.support.scanner import FILES, WHOLE, Scanner
 
 PARSER = """

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from corpora.measurers.command.stderr import crash_line
 from corpora.system import commands
+from corpora.tool.stderr import crash_line
 from tests.support.scanner import WHOLE
 from tests.support.tools import executable
 from tests.support.waiting import alive, wait_for

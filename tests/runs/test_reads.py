@@ -7,7 +7,7 @@ import tempfile
 
 import pytest
 
-from corpora.measurers.command import reads
+from corpora.tool import reads
 from tests.support.scanner import FILES, WHOLE, Scanner
 
 SKIPS = 'for path in ("a.py", "d.py"): check(path)'

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora.measurers.command import hunks as hunks_module
-from corpora.measurers.command.hunks import hunks
 from corpora.system import files as files_module
+from corpora.tool import hunks as hunks_module
+from corpora.tool.hunks import hunks
 from tests.support.repos import git
 from tests.support.scanner import FILES, Scanner
 

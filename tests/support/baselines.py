@@ -2,10 +2,10 @@
 
 import json
 
+from corpora.comparison.summary import summarise
 from corpora.model.differences import CorpusDiff, Sides
 from corpora.model.measurements import Finding
 from corpora.model.pins import Pin
-from corpora.regression.summary import summarise
 from tests.support.tools import executable
 
 SOURCE = {"a.py": "import os\nx = 1\n    y = 2\n", "docs/read me.md": "# Title\n"}

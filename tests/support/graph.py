@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from corpora.documents.settings.config import Config
-from corpora.measurers import measure
 from corpora.model.measurements import Context
 from corpora.model.pins import Pin
 from corpora.model.trees import Tree, TreeFile
+from corpora.runner.file_scope import measure
 
 FIXTURES = Path(__file__).parents[1] / "graph" / "fixtures"
 

@@ -10,10 +10,10 @@ from corpora.documents.settings.command_lines import literal
 from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import ToolError
-from corpora.measurers import measure
 from corpora.model.measurements import Context
 from corpora.model.pins import Pin
 from corpora.model.trees import Tree, TreeFile
+from corpora.runner.file_scope import measure
 
 PIN = Pin("acme/widgets", "a" * 40)
 FILES = {"a.py": "x = 1\n", "src/b c.py": "y = 2\n", "main.go": "package main\n", "README": "hi\n"}

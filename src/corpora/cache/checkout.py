@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from corpora.cache import git
-from corpora.cache.comparison import Comparison, compare
+from corpora.cache.comparison import TreeComparison, compare
 from corpora.cache.deadline import Deadline
 from corpora.cache.git_errors import NO_COMMIT, diagnose
 from corpora.cache.objects import (
@@ -30,7 +30,7 @@ _ENTRY_PATH_BYTES = 100
 """About what a staging folder adds to a path, however short the cache's own path is."""
 
 
-def check_out(folder: Path, urls: Sequence[str], sha: str, deadline: Deadline) -> Comparison:
+def check_out(folder: Path, urls: Sequence[str], sha: str, deadline: Deadline) -> TreeComparison:
     """Fetch, write and verify, in three git calls. Raises FetchError or OSError."""
     git_dir = folder / ".git"
     download(git_dir, urls, sha, deadline)

@@ -18,16 +18,16 @@ _MODE_NAMES = {
 }
 
 
-class Difference(NamedTuple):
+class FileDifference(NamedTuple):
     path: str
     what: str
 
 
-class Comparison(NamedTuple):
+class TreeComparison(NamedTuple):
     """`files` is the whole tree only if there are no `differences`."""
 
     files: tuple[TreeFile, ...]
-    differences: tuple[Difference, ...]
+    differences: tuple[FileDifference, ...]
     lfs_pointers: tuple[str, ...]
 
 
@@ -38,11 +38,13 @@ class _Content(NamedTuple):
     lfs_pointer: bool = False
 
 
-def compare(folder: Path, listing: Listing) -> Comparison:
+def compare(folder: Path, listing: Listing) -> TreeComparison:
     """Compare every path, mode and content. Raises OSError if something cannot be read."""
     present = _scan(folder, listing)
     files, pointers = [], []
-    differences = [Difference(os.fsdecode(path), "is extra") for path in present.keys() - listing]
+    differences = [
+        FileDifference(os.fsdecode(path), "is extra") for path in present.keys() - listing
+    ]
     for path, pinned in sorted(listing.items()):
         name, found = os.fsdecode(path), present.get(path)
         # A submodule is an empty folder, and archives often drop those.
@@ -56,8 +58,8 @@ def compare(folder: Path, listing: Listing) -> Comparison:
                 pointers.append(name)
         else:
             what = _change(content, pinned) if found else "is missing"
-            differences.append(Difference(name, what))
-    return Comparison(tuple(files), tuple(sorted(differences)), tuple(pointers))
+            differences.append(FileDifference(name, what))
+    return TreeComparison(tuple(files), tuple(sorted(differences)), tuple(pointers))
 
 
 def _scan(folder: Path, listing: Listing) -> dict[bytes, os.DirEntry[bytes]]:

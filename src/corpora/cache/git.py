@@ -57,7 +57,7 @@ class Environment(NamedTuple):
     settings: Settings
 
 
-class Result(NamedTuple):
+class GitResult(NamedTuple):
     ok: bool
     output: bytes
     stderr: str
@@ -83,7 +83,9 @@ def create_repository(git_dir: Path) -> None:
     (git_dir / "info" / "attributes").write_bytes(_ATTRIBUTES)
 
 
-def run(git_dir: Path | None, args: Sequence[str], env: Environment, deadline: Deadline) -> Result:
+def run(
+    git_dir: Path | None, args: Sequence[str], env: Environment, deadline: Deadline
+) -> GitResult:
     """Run git to its end, in `git_dir` or else the current folder's repository.
 
     Raises FetchError if it cannot start or misses the deadline.
@@ -93,7 +95,7 @@ def run(git_dir: Path | None, args: Sequence[str], env: Environment, deadline: D
     stderr = errors.decode("utf-8", "replace")
     if process.returncode < 0:
         stderr += f"\nfatal: git died: {signal.strsignal(-process.returncode)}"
-    return Result(process.returncode == 0, output, stderr)
+    return GitResult(process.returncode == 0, output, stderr)
 
 
 @contextmanager

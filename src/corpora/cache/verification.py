@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from corpora.cache.comparison import Comparison, compare
+from corpora.cache.comparison import TreeComparison, compare
 from corpora.cache.deadline import Deadline
 from corpora.cache.git import create_repository
 from corpora.cache.objects import Listing, MissingObject, git_reader, list_commit, proof_reader
@@ -13,7 +13,7 @@ from corpora.model.text import counted, printable, some
 from corpora.system.files import scratch_folder
 
 
-def verify(entry: Path, pin: Pin, deadline: Deadline) -> Comparison:
+def verify(entry: Path, pin: Pin, deadline: Deadline) -> TreeComparison:
     """Verify an entry without writing. Raises AlteredTree, or FetchError if it is unreadable."""
     try:
         comparison = compare(entry, _listing(entry, pin, deadline))
@@ -33,11 +33,11 @@ def altered(entry: Path, pin: Pin, how: str) -> AlteredTree:
     )
 
 
-def describe(comparison: Comparison) -> str:
+def describe(comparison: TreeComparison) -> str:
     return printable(some([f"{path} {what}" for path, what in comparison.differences], 5))
 
 
-def unfetched_warnings(comparison: Comparison) -> tuple[str, ...]:
+def unfetched_warnings(comparison: TreeComparison) -> tuple[str, ...]:
     """Warn of submodules and Git LFS files, whose content is not fetched."""
     submodules = [file.path for file in comparison.files if file.mode == "submodule"]
     kinds = (

@@ -27,9 +27,9 @@ GROUPS = {
         "report": "report",
     },
     "Regressions": {
-        "diff": "baselines",
-        "bless": "baselines",
-        "compare": "baselines",
+        "diff": "comparing",
+        "bless": "comparing",
+        "compare": "comparing",
         "bisect": "cases",
         "reduce": "cases",
         "run": "running",

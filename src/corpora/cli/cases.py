@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 import corpora
-from corpora.cli.baselines import Base, Head, New, Old, Repeat
+from corpora.cli.comparing import Base, Head, New, Old, Repeat
 from corpora.cli.differences import Format, View, viewed
 from corpora.cli.options import ACCESS, Json, MeasurerName, Repos, shared
 from corpora.cli.output import annotate_failures, complain, finish, out
 from corpora.errors import UsageError
 from corpora.model.options import Options
-from corpora.regression.reduce.engine import BUDGET
 from corpora.reports import bisection, cases
+from corpora.search.reduce.engine import BUDGET
 
 _LOCAL = ("all", "offline", "no_cache", *ACCESS)
 Folder = Annotated[

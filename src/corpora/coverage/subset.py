@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from corpora.coverage.advice import doubt_notice, language_advice, lower_advice
 from corpora.coverage.cover import Budget, max_coverage, min_cover
-from corpora.coverage.cover.problem import Answer, Offer, Problem, met_by
+from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, met_by
 from corpora.coverage.evidence import Evidence, files_in
 from corpora.coverage.summaries import thresholds_met
 from corpora.coverage.thresholds import effective_thresholds
@@ -56,7 +56,7 @@ class _Needs:
         return 1 | groups | kinds
 
 
-def _cover_with_limit(problem: Problem, kept: int, budget: Budget) -> Answer:
+def _cover_with_limit(problem: CoverProblem, kept: int, budget: Budget) -> Answer:
     assert problem.most is not None
     core = min_cover(problem.offers, problem.required, budget)
     if len(core.chosen) > problem.most:
@@ -83,11 +83,11 @@ def choose(evidence: Evidence, most: int | None = None, budget: Budget = THOROUG
     unmet = ~met_by(kept)
     if most is None:
         held = sum(bit for kind, bit in needs.kinds.items() if kind not in evidence.deferred)
-        problem = Problem(free, (needs.basic | held) & unmet)
+        problem = CoverProblem(free, (needs.basic | held) & unmet)
         answer = min_cover(free, problem.required, budget)
     else:
         wanted = sum(needs.kinds.values()) & unmet
-        problem = Problem(free, needs.basic & unmet, wanted, most - len(kept))
+        problem = CoverProblem(free, needs.basic & unmet, wanted, most - len(kept))
         answer = _cover_with_limit(problem, len(kept), budget)
     chosen = [offers[offer.number] for offer in answer.chosen]
     # A search that was cut short must not replace the locked set with a worse one.

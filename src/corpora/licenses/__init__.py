@@ -14,7 +14,7 @@ from corpora.model.trees import Tree
 _RIDER = "Commons-Clause"
 
 
-class Offer(NamedTuple):
+class LicenseOffer(NamedTuple):
     """A licence that the tree grants, and the file that grants it."""
 
     grant: Grant
@@ -34,7 +34,7 @@ def _ids(stated: str) -> set[str]:
 class Licensing(NamedTuple):
     """What the licence files of a tree say."""
 
-    offers: tuple[Offer, ...]
+    offers: tuple[LicenseOffer, ...]
     """In order of their file's rank."""
     unread: tuple[str, ...]
     """The best-ranked files, if they hold no known licence."""
@@ -59,7 +59,7 @@ class Licensing(NamedTuple):
         but = f", but {grant.doubt}" if grant.doubt else ""
         return f"{path} reads like {grant.license}{but}"
 
-    def contradiction(self, stated: str) -> list[Offer]:
+    def contradiction(self, stated: str) -> list[LicenseOffer]:
         """List the licences that the tree certainly has instead of the stated one."""
         if self.unread or any(offer.is_for(stated) for offer in self.offers):
             return []
@@ -70,7 +70,7 @@ class Licensing(NamedTuple):
         variant = any(o.grant.doubt or stated.startswith(f"{o.grant.license}-") for o in own)
         return [] if variant else own
 
-    def _conflicting(self, offer: Offer) -> Offer | None:
+    def _conflicting(self, offer: LicenseOffer) -> LicenseOffer | None:
         """Find a licence in another file that may be the project's real one."""
         for other in () if self.choice else self.offers:
             grant = other.grant
@@ -84,7 +84,7 @@ class Licensing(NamedTuple):
         return None
 
 
-def _offers(parsed_files: Sequence[tuple[str, FileRank, ParsedFile]]) -> Iterator[Offer]:
+def _offers(parsed_files: Sequence[tuple[str, FileRank, ParsedFile]]) -> Iterator[LicenseOffer]:
     """Yield every file's grants, applying a Commons Clause or a ban from any other file."""
     rider = next((path for path, _, parsed in parsed_files if parsed.rider), None)
     bans = (
@@ -99,11 +99,11 @@ def _offers(parsed_files: Sequence[tuple[str, FileRank, ParsedFile]]) -> Iterato
         for grant in parsed.grants:
             if rider:
                 name = f"{grant.license} WITH {_RIDER}"
-                yield Offer(Grant(name, "conditional"), rider, FileRank.MAIN)
+                yield LicenseOffer(Grant(name, "conditional"), rider, FileRank.MAIN)
             elif not (lesser and grant.license == "GPL-3.0" and path.lower().startswith("copying")):
-                yield Offer(grant._replace(doubt=grant.doubt or ban), path, rank)
+                yield LicenseOffer(grant._replace(doubt=grant.doubt or ban), path, rank)
     if rider and not any(parsed.grants for *_, parsed in parsed_files):
-        yield Offer(Grant(_RIDER, "conditional"), rider, FileRank.MAIN)
+        yield LicenseOffer(Grant(_RIDER, "conditional"), rider, FileRank.MAIN)
 
 
 def _only_rider(parsed: ParsedFile) -> bool:
@@ -129,7 +129,7 @@ def examine(tree: Tree) -> Licensing:
     return Licensing(offers, () if settled else tuple(file.path for file in leading), choice)
 
 
-def described(offers: Sequence[Offer]) -> str:
+def described(offers: Sequence[LicenseOffer]) -> str:
     """Format offers for a message, as in `GPL-3.0 (COPYING)`."""
     return some([f"{offer.grant.license} ({offer.path})" for offer in offers])
 

@@ -21,7 +21,7 @@ _OPENINGS = range(0, 12, 2)
 """The words of a template at which a copy may first agree with it."""
 
 
-class Edit(NamedTuple):
+class WordEdit(NamedTuple):
     """One difference from the template. `named` is true where the template expects a name."""
 
     added: list[str]
@@ -36,7 +36,7 @@ class Match(NamedTuple):
     start: int
     end: int
     shared: int
-    edits: list[Edit]
+    edits: list[WordEdit]
     runners_up: tuple["Match", ...] = ()
     """The other licences that fit the same place, less closely."""
 
@@ -46,9 +46,9 @@ class Match(NamedTuple):
         return self.shared - sum(len(e.missing) + len(e.added) * (not e.named) for e in self.edits)
 
 
-def _edit(added: str, skipped: list[str]) -> Edit:
+def _edit(added: str, skipped: list[str]) -> WordEdit:
     missing = [token for token in skipped if token[0] not in (OPTIONAL, NAME)]
-    return Edit(added.split(), missing, NAME in skipped)
+    return WordEdit(added.split(), missing, NAME in skipped)
 
 
 def _rejoin(template: Template, index: int, text: str, at: int) -> tuple[int, int] | None:

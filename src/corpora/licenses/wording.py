@@ -6,7 +6,7 @@ These are lists of English phrases. So they never refuse a licence: they only ra
 import re
 from functools import cache
 
-from corpora.licenses.alignment import Edit, Match
+from corpora.licenses.alignment import Match, WordEdit
 from corpora.licenses.words import spaced
 
 _LONGEST_TYPO = 6
@@ -81,7 +81,7 @@ def quoted(text: str, at: int) -> str:
     return '"' + " ".join(text[:at].split()[-3:] + text[at:].split(maxsplit=9)[:9]) + '"'
 
 
-def _changes_terms(edit: Edit) -> bool:
+def _changes_terms(edit: WordEdit) -> bool:
     added, missing = set(edit.added), set(edit.missing)
     if "".join(edit.added) == "".join(edit.missing):
         return False

@@ -1,41 +1,22 @@
-"""Measurers: a tree in, counts and findings out.
+"""The built-in measurers. Each package has a `declaration` and a `measuring` module.
 
 Every worker process imports this, so it loads no parser and no document model.
 """
 
-from dataclasses import replace
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
-
-from corpora.measurers import scope
-from corpora.measurers.declarations import Declaration
-from corpora.model.measurements import Context, Measurement
-from corpora.model.trees import Tree
-
-if TYPE_CHECKING:
-    from corpora.documents.settings.definitions import Definition
+from typing import NamedTuple, cast
 
 
-class Measurer(Protocol):
-    """The `run` module of each package here."""
-
-    def measure(self, tree: Tree, definition: "Definition", context: Context) -> Measurement:
-        """Measure the files of `tree`, which is never written to. A failed run raises."""
-
-
-def measure(tree: Tree, definition: "Definition", context: Context) -> Measurement:
-    """Run a measurer on the part of a tree that its definition puts in scope."""
-    package = definition.settings.builtin or "command"
-    measurer = cast(Measurer, import_module(f"{__name__}.{package}.run"))
-    # A probe is made of files that are in scope already.
-    scoped = tree if context.probe else scope.in_scope(tree, definition)
-    in_scope = scope.rooted_at(scoped, definition.dir)
-    measured = scope.from_root(measurer.measure(in_scope, definition, context), definition.dir)
-    if context.probe:
-        return measured
-    scope.refuse_without_source(scoped, definition, measured)
-    unmatched = scope.unmatched_patterns(tree, definition)
-    return replace(measured, warnings=[*unmatched, *measured.warnings])
+class Declaration(NamedTuple):
+    kinds: tuple[str, ...]
+    languages: tuple[str, ...]
+    impossible: Mapping[str, tuple[str, ...]]
+    """By language, the kinds that cannot occur in it."""
+    relations: Mapping[str, tuple[str, ...]]
+    """By relation, the kinds (globs) for which it holds."""
+    revision: int = 1
+    """Raised whenever a release of corpora changes what the measurer reports."""
 
 
 def declaration(builtin: str) -> Declaration:

@@ -25,14 +25,14 @@ Replacements = tuple[tuple[str, str], ...]
 Pair = TypeVar("Pair", bound=tuple[Finding | None, Finding | None])
 
 
-class Edit(NamedTuple):
+class WordingChange(NamedTuple):
     message: Replacements
     detail: Replacements
 
 
-def by_edit(changes: Sequence[Pair]) -> dict[Edit | None, list[Pair]]:
+def by_edit(changes: Sequence[Pair]) -> dict[WordingChange | None, list[Pair]]:
     """Changes by their edit. Under None are those in which more than words changed."""
-    found: dict[Edit | None, list[Pair]] = {}
+    found: dict[WordingChange | None, list[Pair]] = {}
     gone = came = ""
     alike: list[Pair] = []
     for change in changes:
@@ -49,7 +49,7 @@ def by_edit(changes: Sequence[Pair]) -> dict[Edit | None, list[Pair]]:
     return found
 
 
-def _is_one_swap(edit: Edit) -> bool:
+def _is_one_swap(edit: WordingChange) -> bool:
     return len(edit.message) == 1 and not edit.detail
 
 
@@ -61,13 +61,13 @@ def _swaps(old: str, new: str, gone: str, came: str) -> bool:
     return not _LETTER.search(before[-1:] + after[:1])
 
 
-def edit_of(old: Finding, new: Finding) -> Edit:
+def edit_of(old: Finding, new: Finding) -> WordingChange:
     """What turns the message and the detail of one finding into those of the other."""
     message = () if old.message == new.message else _replacements(old.message, new.message)
     if old.detail == new.detail:
-        return Edit(message, ())
+        return WordingChange(message, ())
     gone, came = differing_lines(old.detail, new.detail)
-    return Edit(message, _replacements("\n".join(gone), "\n".join(came)))
+    return WordingChange(message, _replacements("\n".join(gone), "\n".join(came)))
 
 
 def differing_lines(old: str, new: str) -> tuple[list[str], list[str]]:

@@ -17,6 +17,21 @@ _SETTINGS_FILE = re.compile(
 )
 
 
+class Edit(NamedTuple):
+    """One replacement of a fix: `text` takes the place of the range. The end is just past it.
+
+    Lines and columns start at 1. With line 0, the columns count from the start of the file.
+    """
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+    path: str = ""
+    """The file to change, if it is not that of the finding."""
+
+
 class Finding(NamedTuple):
     """One thing that a tool said. Lines and columns start at 1, and 0 means that it gave none.
 

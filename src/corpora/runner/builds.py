@@ -12,14 +12,14 @@ from corpora.cache.store import alone, get_or_make, renewed
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import BuildError, ToolError, UsageError
-from corpora.measurers.command.directory import run_directory
-from corpora.measurers.command.outcome import bad_ending
 from corpora.model.measurements import Context
 from corpora.model.text import printable, some
 from corpora.runner import keys
 from corpora.runner.inputs import Inputs
 from corpora.runner.repository import Commit, Repository
-from corpora.runner.sources import Source, commit_source, tracked_paths, working_source
+from corpora.runner.sources import Revision, commit_source, tracked_paths, working_source
+from corpora.tool.directory import run_directory
+from corpora.tool.outcome import bad_ending
 
 WORKING_TREE = "the working tree"
 _SECONDS = 3600
@@ -30,7 +30,7 @@ _SECONDS = 3600
 class Build:
     """A revision of the tool, and how to build it."""
 
-    source: Source
+    source: Revision
     files: Mapping[str, tuple[str, str]]
     """By path, the mode and the blob of each file that decides it."""
     steps: Sequence[Sequence[str]]
@@ -72,7 +72,7 @@ def plan_build(
     patterns, where = settings.build.inputs or (), commit.sha[:12] if commit else WORKING_TREE
     error = BuildError if commit else UsageError
 
-    def read(inputs: Inputs) -> Source:
+    def read(inputs: Inputs) -> Revision:
         if commit:
             return commit_source(repository, commit)
         return working_source(repository, inputs.has, cache)

@@ -10,13 +10,12 @@ from corpora.cache.store import get_or_make, renewed
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import BuildError, ToolError
-from corpora.measurers import scope
-from corpora.measurers.command.preparing import prepare
 from corpora.model.measurements import Context
 from corpora.model.trees import Tree
-from corpora.runner import keys
+from corpora.runner import file_scope, keys
 from corpora.runner.builds import run_steps
 from corpora.system.files import scratch_folder
+from corpora.tool.preparing import prepare
 
 
 def _uv(*arguments: str, offline: bool) -> list[str]:
@@ -98,6 +97,8 @@ def _prepare(tree: Tree, definition: Definition, context: Context) -> None:
     """Run `prepare` in a copy of the corpus, as `setup` would run."""
     update = {"setup": definition.settings.prepare, "format": "text", "verify": None}
     as_setup = replace(definition, settings=definition.settings.model_copy(update=update))
-    own = replace(scope.rooted_at(scope.in_scope(tree, definition), definition.dir), run_at=None)
+    own = replace(
+        file_scope.rooted_at(file_scope.in_scope(tree, definition), definition.dir), run_at=None
+    )
     with prepare(own, as_setup, context):
         pass

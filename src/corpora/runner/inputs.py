@@ -9,7 +9,7 @@ from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import UsageError
 from corpora.model.text import printable
 from corpora.runner import keys
-from corpora.runner.sources import Source
+from corpora.runner.sources import Revision
 from corpora.system.globs import matcher
 
 
@@ -36,7 +36,7 @@ class Inputs:
         inside = any(each.startswith(f"{folder}/") for each in stated)
         return inside or any(self.has(f"{folder}/{name}") for name in ("_", *anywhere))
 
-    def unmatched(self, source: Source) -> list[str]:
+    def unmatched(self, source: Revision) -> list[str]:
         paths = [file.path for file in source.files]
         return [each for each in self._patterns if not any(map(matcher([each]), paths))]
 

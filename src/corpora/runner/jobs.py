@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from corpora import measurers
 from corpora.cache.layout import logs_dir, results_dir
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import CorporaError, describe
 from corpora.model.measurements import Context, Measurement, Spread, in_process
 from corpora.model.pins import Failure, Pin
 from corpora.model.trees import Tree
+from corpora.runner import file_scope
 
 if TYPE_CHECKING:
     from corpora.cache.entries import Verified
@@ -142,7 +142,7 @@ class Worker:
         context = replace(context, slot=nullcontext()) if throughout else context
         with self.measuring if throughout else nullcontext():
             started = time.perf_counter()
-            measured = measurers.measure(tree, definition, context)
+            measured = file_scope.measure(tree, definition, context)
             return replace(measured, seconds=time.perf_counter() - started)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpora.documents.settings.command_lines import fill, placeholders
-from corpora.measurers.command.programs import locate
+from corpora.tool.programs import locate
 
 _PASSING_VARIABLES = re.compile(
     # These identify a run,

@@ -10,10 +10,10 @@ import corpora
 from corpora.cache.layout import corpus_root
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import WorkerError
-from corpora.measurers.command.programs import missing_program
 from corpora.model.pins import Failure
 from corpora.runner.cluster import run_on_cluster
 from corpora.runner.jobs import Job, JobOptions, R, Work, Worker, attempt, builds_of
+from corpora.tool.programs import missing_program
 
 
 def run_remotely(

@@ -22,6 +22,7 @@ from corpora.model.options import Options
 from corpora.model.pins import Failure, Pin
 from corpora.model.progress import Progress
 from corpora.model.text import counted, did_you_mean, some
+from corpora.runner.corpus_scope import in_scope
 from corpora.runner.jobs import (
     Job,
     JobOptions,
@@ -35,7 +36,6 @@ from corpora.runner.jobs import (
 from corpora.runner.languages import with_languages
 from corpora.runner.local import run_locally
 from corpora.runner.pool import Pool
-from corpora.runner.scope import in_scope
 from corpora.runner.shards import heaviest_first, parse_shard, partition
 from corpora.system.processes import worker_count
 from corpora.workspace import Workspace, open_workspace

@@ -32,7 +32,7 @@ class SourceFile(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Source:
+class Revision:
     """The files of a revision, sorted. `commit` is None for the working tree."""
 
     commit: Commit | None
@@ -42,7 +42,7 @@ class Source:
     absent: tuple[str, ...] = ()
     """The submodules whose files are not to be had."""
 
-    def packed(self) -> "Source":
+    def packed(self) -> "Revision":
         """The same with every file read, for a machine that lacks the repository."""
         return replace(self, contents=dict(self._read()))
 
@@ -74,11 +74,11 @@ class Source:
                 yield file.path, answers.read(int(size) + 1)[:-1]
 
 
-def commit_source(repository: Repository, commit: Commit) -> Source:
+def commit_source(repository: Repository, commit: Commit) -> Revision:
     absent: list[str] = []
     listing = git(repository.folder, "ls-tree", "-r", "-z", commit.sha)
     files = sorted(_committed(repository.folder, listing, "", absent))
-    return Source(commit, tuple(files), absent=tuple(absent))
+    return Revision(commit, tuple(files), absent=tuple(absent))
 
 
 def _committed(
@@ -112,7 +112,9 @@ def _submodules(folder: Path, path: str) -> Iterator[Path]:
             yield Path(parent)
 
 
-def working_source(repository: Repository, is_input: Callable[[str], bool], cache: Path) -> Source:
+def working_source(
+    repository: Repository, is_input: Callable[[str], bool], cache: Path
+) -> Revision:
     """The files that git tracks or would add, as they are now. The inputs are read at once."""
     files, contents, absent = [], {}, []
     for path in sorted(set(_working_paths(repository.folder))):
@@ -134,7 +136,7 @@ def working_source(repository: Repository, is_input: Callable[[str], bool], cach
             stored = b"blob %d\0%b" % (len(data), data)
             blob = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
         files.append(SourceFile(path, mode, blob, file))
-    return Source(None, tuple(files), contents, tuple(absent))
+    return Revision(None, tuple(files), contents, tuple(absent))
 
 
 def tracked_paths(repository: Repository) -> set[str]:

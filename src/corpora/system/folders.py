@@ -14,7 +14,7 @@ from pathlib import Path
 
 from corpora.errors import CorporaError, UsageError
 from corpora.model.trees import Mode, Tree, TreeFile
-from corpora.system.gitignore import Rule, is_ignored, rules_in
+from corpora.system.gitignore import IgnoreRule, is_ignored, rules_in
 
 
 def folder_tree(path: Path) -> Tree:
@@ -45,10 +45,10 @@ def is_repository(folder: Path | str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
 
 
-def _inherited(root: Path) -> tuple[Path, list[Rule]]:
+def _inherited(root: Path) -> tuple[Path, list[IgnoreRule]]:
     """The highest folder whose rules reach `root`, and the rules above `root`."""
     top = Path(root.anchor)
-    rules: list[Rule] = []
+    rules: list[IgnoreRule] = []
     for folder in reversed((root, *root.parents)):
         if is_repository(folder) or is_ignored(str(folder), True, rules):
             top, rules = folder, []
@@ -57,7 +57,7 @@ def _inherited(root: Path) -> tuple[Path, list[Rule]]:
     return top, rules
 
 
-def _walk(root: Path, inherited: list[Rule]) -> Iterator[TreeFile]:
+def _walk(root: Path, inherited: list[IgnoreRule]) -> Iterator[TreeFile]:
     pending = [(str(root), "", inherited)]
     while pending:
         folder, prefix, above = pending.pop()

@@ -32,14 +32,14 @@ _CLASS = re.compile(r"(?<=.)\[:(\w*):\]")
 _ESCAPE_OR_BRACKETS = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w*:\]|[^]])*+\]")
 
 
-class Rule(NamedTuple):
+class IgnoreRule(NamedTuple):
     base: str
     """The folder of its file, ending in a slash."""
     pattern: GitIgnoreSpecPattern
     folders_only: bool
 
 
-def is_ignored(path: str, is_folder: bool, rules: list[Rule]) -> bool:
+def is_ignored(path: str, is_folder: bool, rules: list[IgnoreRule]) -> bool:
     """Whether the last rule that matches an absolute path excludes it."""
     for base, pattern, folders_only in reversed(rules):
         if (is_folder or not folders_only) and pattern.match_file(path[len(base) :] + _END):
@@ -47,7 +47,7 @@ def is_ignored(path: str, is_folder: bool, rules: list[Rule]) -> bool:
     return False
 
 
-def rules_in(folder: str) -> list[Rule]:
+def rules_in(folder: str) -> list[IgnoreRule]:
     """The rules that a folder holds, weakest first."""
     base = os.path.join(folder, "")
     return [
@@ -65,7 +65,7 @@ def _lines(path: str) -> list[str]:
     return re.split("\r?\n", os.fsdecode(Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)))
 
 
-def _rule(base: str, line: str) -> Rule | None:
+def _rule(base: str, line: str) -> IgnoreRule | None:
     """None for a comment, a blank line, or a pattern that git would never match."""
     text = re.sub(r"(?<![\\ ]) +$|(?<=\\ ) +$", "", line)
     sign, glob = ("!", text[1:]) if text.startswith("!") else ("", text)
@@ -78,7 +78,7 @@ def _rule(base: str, line: str) -> Rule | None:
         glob += "/*"
     try:
         glob = _ESCAPE_OR_BRACKETS.sub(_without_classes, glob)
-        return Rule(base, GitIgnoreSpecPattern(sign + glob + _END), folders_only)
+        return IgnoreRule(base, GitIgnoreSpecPattern(sign + glob + _END), folders_only)
     except (KeyError, ValueError, re.error):
         return None
 

@@ -11,14 +11,19 @@ from corpora.model.languages import OTHER
 from corpora.model.options import Access, Options, StrPath
 from corpora.model.pinning import Added, AddResult, Request
 from corpora.model.pins import Failure, Pin
+from corpora.pinning.requests import requests_of
+from corpora.pinning.resolving import (
+    UnknownLicense,
+    allowed_license,
+    job_for,
+    main_language,
+    resolve_refs,
+)
+from corpora.pinning.settings import AlreadyPinned, PlannedSettings, plan_entry, require_folder
+from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker, failure_of
 from corpora.runner.run import Run, open_run
 from corpora.system.locks import folder_lock
-from corpora.workflows._add_requests import requests_of
-from corpora.workflows._add_settings import AlreadyPinned, Plan, plan_entry, require_folder
-from corpora.workflows._arguments import as_list
-from corpora.workflows._main_language import main_language
-from corpora.workflows._pinning import UnknownLicense, allowed_license, job_for, resolve_refs
 from corpora.workspace.config_edit import write_corpus_settings
 from corpora.workspace.reading import shown
 
@@ -83,7 +88,7 @@ def _describe(
     stated: str | None,
     language: str | None,
     extra: Sequence[str],
-    plans: Mapping[Pin, Plan],
+    plans: Mapping[Pin, PlannedSettings],
     worker: Worker,
     job: Job,
 ) -> Added:

@@ -14,20 +14,20 @@ from corpora.audit.faults.python import import_roots
 from corpora.cache import git
 from corpora.cache.deadline import Deadline
 from corpora.errors import FetchError
-from corpora.measurers.command.output import end_of
-from corpora.measurers.command.programs import locate
 from corpora.measurers.risk.layout import is_test
 from corpora.model import limits
 from corpora.model.audit import FaultsResult
 from corpora.model.options import StrPath
 from corpora.model.progress import Progress
 from corpora.model.trees import Tree, TreeFile
+from corpora.runner.arguments import as_list
 from corpora.runner.local import run_locally
 from corpora.system.copies import copy_tree
 from corpora.system.files import scratch_folder
 from corpora.system.folders import folder_tree, is_repository
 from corpora.system.processes import worker_count
-from corpora.workflows._arguments import as_list
+from corpora.tool.output import end_of
+from corpora.tool.programs import locate
 from corpora.workspace.faults import CATALOGUE, read_catalogue
 from corpora.workspace.reading import shown
 

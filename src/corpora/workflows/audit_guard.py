@@ -1,17 +1,17 @@
 """`corpora audit guard`: show that each rule of `check` can fail, on the workspace's documents."""
 
 from corpora.audit.guard.documents import Documents
-from corpora.audit.guard.targets import Target
+from corpora.audit.guard.targets import GuardTarget
 from corpora.audit.guard.verdicts import measure_slack, require_passing, run_faults
 from corpora.coverage.evidence import Evidence
 from corpora.coverage.grid import cells_of
 from corpora.coverage.guard import run_guard
 from corpora.coverage.rules.notes import QUICK
 from corpora.coverage.subset import choose
+from corpora.evidence.policy import load_evidence
 from corpora.model.audit import GuardResult
 from corpora.model.coverage import CheckResult
 from corpora.model.options import StrPath
-from corpora.workflows._policy import load_evidence
 from corpora.workspace import open_workspace
 
 
@@ -28,7 +28,7 @@ def audit_guard(*, strict: bool = False, root: StrPath | None = None) -> GuardRe
     judged = {each.key: each for each in evidence.eligible.values()}
     documents = stored.with_observations(stored.seen | judged)._replace(converted=True)
     proven = choose(evidence, budget=QUICK).proven
-    target = Target(documents, checked, cells_of(evidence), proven, stored)
+    target = GuardTarget(documents, checked, cells_of(evidence), proven, stored)
     verdicts, slack = run_faults(target, _guard), measure_slack(target, _guard)
     return GuardResult(tuple(verdicts), tuple(slack), strict)
 

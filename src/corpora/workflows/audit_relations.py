@@ -12,15 +12,15 @@ from corpora.audit.relations.verdicts import Declared, audit
 from corpora.documents.settings.config import Config
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import UsageError
-from corpora.measurers import scope
 from corpora.model.audit import RELATIONS, RelationsResult, RelationVerdict
 from corpora.model.measurements import Context
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure
+from corpora.runner import file_scope
+from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import open_run
 from corpora.system.folders import folder_tree
-from corpora.workflows._arguments import as_list
 from corpora.workspace import find_workspace
 from corpora.workspace.discovery import read_config
 
@@ -57,7 +57,7 @@ def audit_relations(
         declared = _declared(definition)
         if definition.settings.build or definition.settings.uses("env"):
             raise UsageError("--folder cannot build a tool or fill {env}. Name a corpus instead.")
-        measure: Measure = partial(measurers.measure, definition=definition, context=Context(root))
+        measure: Measure = partial(file_scope.measure, definition=definition, context=Context(root))
         verdicts = audit(
             folder_tree(Path(folder)), str(folder), _chosen(declared, relations), measure
         )
@@ -100,5 +100,5 @@ def _audit_corpus(declared: Declared, worker: Worker, job: Job) -> list[Relation
     unscoped = replace(definition, include=(), exclude=(), dir="", paths=())
     measure = partial(worker.measure, side=job.side("tool")._replace(definition=unscoped))
     with worker.open(job) as entry:
-        tree = scope.rooted_at(scope.in_scope(entry.tree, definition), definition.dir)
+        tree = file_scope.rooted_at(file_scope.in_scope(entry.tree, definition), definition.dir)
         return audit(tree, job.pin.repo, declared, measure)

@@ -5,23 +5,23 @@ from functools import partial
 from itertools import product
 from typing import Unpack
 
+from corpora.comparison.differences import open_repeating_run
+from corpora.comparison.excerpts import check_context, with_excerpts
+from corpora.comparison.pairing import Paired, SideChoice, pair
+from corpora.comparison.summary import summarise
 from corpora.errors import UsageError
 from corpora.model.cases import BisectResult, Culprit
 from corpora.model.differences import Change, CorpusDiff, Sides
 from corpora.model.measurements import ENDING_KINDS, Finding
 from corpora.model.options import Options, StrPath
 from corpora.model.text import some
-from corpora.regression import bisect as search
-from corpora.regression.blame import WORKING, History, Key
-from corpora.regression.differences import open_repeating_run
-from corpora.regression.excerpts import check_context, with_excerpts
-from corpora.regression.pairing import Choice, Paired, pair
-from corpora.regression.reducing import Reducer
-from corpora.regression.summary import summarise
+from corpora.runner.arguments import as_list, new_folder, require_local
 from corpora.runner.repository import Commit
 from corpora.runner.run import Run
-from corpora.workflows._arguments import as_list, new_folder, require_local
-from corpora.workflows._case_files import write_cases
+from corpora.search import bisect as search
+from corpora.search.blame import WORKING, History, Key
+from corpora.search.case_files import write_cases
+from corpora.search.reducing import Reducer
 
 _Blamed = search.Culprit[Key, Finding]
 _Change = search.Change[Key, Finding]
@@ -48,7 +48,7 @@ def bisect(
     The head is by default the working tree. `kind` holds globs for the kinds to follow. `reduce`
     adds a small case for each kind that a commit changed, and `out` is a new folder for those.
     """
-    choice = Choice(measurer, base=base, head=head)
+    choice = SideChoice(measurer, base=base, head=head)
     choice.check()
     require_local("bisect", options)
     if out is not None and not reduce:

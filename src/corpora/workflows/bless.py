@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Unpack
 
+from corpora.comparison.baselines import as_old_side
+from corpora.comparison.differences import compared
+from corpora.comparison.sides import Found, findings_of
 from corpora.documents.formats.baselines import Header, NewerBaseline
 from corpora.errors import CorporaError, InvalidDocument, UsageError
 from corpora.measurers import revision_of
 from corpora.model.differences import Blessed, BlessResult, Totals
 from corpora.model.options import Options
 from corpora.model.pins import Failure
-from corpora.regression.baselines import as_old_side
-from corpora.regression.differences import compared
-from corpora.regression.sides import Found, findings_of
 from corpora.runner.jobs import Job, failure_of
 from corpora.runner.run import Run, open_run
-from corpora.workspace import baselines
+from corpora.workspace import baseline_files
 from corpora.workspace.reading import shown
 
 
@@ -46,10 +46,10 @@ def bless(
     pinned = [entry.repo for entry in run.manifest.corpora]
     return BlessResult(
         name,
-        shown(baselines.baselines_folder(workspace, name)),
+        shown(baseline_files.baselines_folder(workspace, name)),
         [each for each in ordered if isinstance(each, Blessed)],
         [each for each in ordered if isinstance(each, Failure)],
-        [shown(path) for path in baselines.orphans(workspace, name, pinned)],
+        [shown(path) for path in baseline_files.orphans(workspace, name, pinned)],
     )
 
 
@@ -57,11 +57,11 @@ def _store(run: Run, job: Job, found: Found, reason: str) -> Blessed | Failure:
     definition, findings = job.definition("new"), found.sides["new"].runs.steady
     record, revision = found.sides["new"].records.runs[0], revision_of(definition.settings.builtin)
     header = Header(job.pin, definition.name, definition.decisive(), reason, record, revision)
-    path = baselines.baseline_path(run.workspace, definition.name, job.pin.repo)
+    path = baseline_files.baseline_path(run.workspace, definition.name, job.pin.repo)
     try:
         outcome, totals = _against(path, header, job, found)
         if outcome != "unchanged":
-            baselines.write_baseline(run.workspace, header, findings)
+            baseline_files.write_baseline(run.workspace, header, findings)
     except CorporaError as error:
         return run.located(failure_of(job.pin, error))
     return Blessed(job.pin, shown(path), outcome, len(findings), totals, found.warnings)
@@ -74,7 +74,7 @@ def _against(
     if not path.exists():
         return "new", None
     try:
-        with baselines.open_baseline(path) as baseline:
+        with baseline_files.open_baseline(path) as baseline:
             if (stored := baseline.header()).pin != header.pin:
                 return "updated", None
             before = as_old_side(stored, baseline.findings(), job.definition("new"), found)

@@ -10,22 +10,22 @@ from corpora.documents.formats.manifest import Entry
 from corpora.documents.formats.observations import Observation, Observations
 from corpora.documents.requests import parse_requests, ref_problem
 from corpora.errors import CorporaError, Refusal, ToolError, ToolTimeout, UsageError, WrongLicense
+from corpora.evidence.drift import drift_between
+from corpora.evidence.entries import observation_of, warnings_of
+from corpora.evidence.listed_kinds import listed_kinds, with_earlier_functions, with_functions
+from corpora.evidence.observing import REFERENCE, Seen, observe, observers
+from corpora.evidence.upserting import record, refuse_takeover, summarise
 from corpora.licenses import confirm
 from corpora.model.observing import Drift
 from corpora.model.options import Options
 from corpora.model.pinning import BumpResult, Moved, Request
 from corpora.model.pins import Failure, Pin
 from corpora.model.trees import Tree
+from corpora.pinning.resolving import UnknownLicense, allowed_license, resolve_refs
+from corpora.runner.arguments import as_list
 from corpora.runner.jobs import UNSTATED, Job, Worker, failure_of
 from corpora.runner.run import Run, open_run
-from corpora.workflows._arguments import as_list
-from corpora.workflows._drift import drift_between
-from corpora.workflows._entries import observation_of, warnings_of
-from corpora.workflows._listed_kinds import listed_kinds, with_earlier_functions, with_functions
-from corpora.workflows._observing import REFERENCE, Seen, observe, observers
-from corpora.workflows._pinning import UnknownLicense, allowed_license, resolve_refs
-from corpora.workflows._upsert import record, refuse_takeover, summarise
-from corpora.workspace.baselines import measurers_with_baseline
+from corpora.workspace.baseline_files import measurers_with_baseline
 from corpora.workspace.reading import shown
 
 _SHOWN_DRIFT = 12

@@ -3,9 +3,9 @@
 from functools import cache
 
 from corpora.coverage.guard import run_guard
+from corpora.evidence.policy import load_evidence
 from corpora.model.coverage import CheckResult, Diagnostic
 from corpora.model.options import StrPath
-from corpora.workflows._policy import load_evidence
 from corpora.workspace import open_workspace
 from corpora.workspace.ledger import ledger_path
 from corpora.workspace.reading import read_json, shown

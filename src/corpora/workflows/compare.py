@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
+from corpora.comparison.differences import differences, open_repeating_run, other_side, plan
+from corpora.comparison.excerpts import check_context
+from corpora.comparison.pairing import SideChoice, pair
+from corpora.comparison.sides import Request
 from corpora.errors import UsageError
 from corpora.model.differences import DiffResult
 from corpora.model.options import Options, StrPath
 from corpora.model.timings import ROUNDS
-from corpora.regression.differences import differences, open_repeating_run, other_side, plan
-from corpora.regression.excerpts import check_context
-from corpora.regression.pairing import Choice, pair
-from corpora.regression.sides import Request
 
 
 def compare(
@@ -40,7 +40,7 @@ def compare(
     may add. The other arguments are those of `diff`.
     """
     programs = [None if each is None else os.fspath(each) for each in (old, new)]
-    choice = Choice(measurer, measurers, programs, base, head)
+    choice = SideChoice(measurer, measurers, programs, base, head)
     choice.check()
     if fail_slower is not None:
         if not 0 <= fail_slower < 1e9:

@@ -1,6 +1,8 @@
 """`corpora demo`: the real pipeline, with no network, on sample projects that ship with it."""
 
+import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,6 @@ from corpora.model.coverage import CheckResult
 from corpora.model.options import Access, StrPath
 from corpora.model.starting import DemoResult
 from corpora.system.files import scratch_folder
-from corpora.workflows import _demo_tool
 from corpora.workspace import open_workspace
 
 _SAMPLES = Path(corpora.__file__).with_name("samples")
@@ -27,6 +28,30 @@ _LANGUAGES = {
 }
 _REMOTE = "remotes/{name}"
 _LOST_KIND = "imports"
+_TOOL = "tidy"
+_TOOL_CORPUS = "demo/patience"
+_TOOL_BASE = "main~6"
+# Each commit's subject, the text that it replaces, and the new text.
+_HISTORY = (
+    (
+        "Check the files in order",
+        'pathlib.Path().rglob("*.py")',
+        'sorted(pathlib.Path().rglob("*.py"))',
+    ),
+    ("Allow an unused cls", '{"self", ', '{"self", "cls", '),
+    ("Check async functions", "ast.FunctionDef)", "ast.FunctionDef | ast.AsyncFunctionDef)"),
+    (
+        "Skip loops, to save time",
+        "yield from names_in(child)",
+        "yield from [] if isinstance(child, ast.While) else names_in(child)",
+    ),
+    (
+        "Allow names that start with an underscore",
+        "not in used:",
+        'not in used and each.arg[0] != "_":',
+    ),
+    ("Say what the tool is for", "A very small linter", "tidy, a very small linter"),
+)
 
 
 def _empty_folder(folder: StrPath | None) -> Path:
@@ -35,6 +60,20 @@ def _empty_folder(folder: StrPath | None) -> Path:
         raise UsageError(f"{folder} is not an empty folder. Name a new one, or none.")
     path.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def _create_tool(root: Path, source: str) -> str:
+    """Make the tool's repository under `root`, and give its part of the configuration."""
+    (folder := root / _TOOL).mkdir()
+    for subject, old, new in (("Report unused parameters", "", ""), *_HISTORY):
+        source = source.replace(old, new)
+        (folder / "tidy.py").write_bytes(source.encode())
+        commit_folder(folder, subject)
+    command = json.dumps([sys.executable, "-IS", "{source}/tidy.py"])
+    return (
+        f'\n[measurers.{_TOOL}]\ncommand = {command}\nformat = "text"\nfiles = ["*.py"]\n'
+        f'build = {{ repo = "{_TOOL}" }}\n'
+    )
 
 
 def _create_repositories(root: Path) -> None:
@@ -51,7 +90,7 @@ def _create_repositories(root: Path) -> None:
         pin = {"repo": f"demo/{name}", "sha": commit_folder(remote)}
         entries.append(pin | {"license": "MIT", "language": language, "locked": False})
     (root / "manifest.json").write_bytes(to_bytes(dump_json({"corpora": entries})))
-    tool = _demo_tool.create_tool(root, (_SAMPLES / "tidy/tidy.py").read_text("utf-8"))
+    tool = _create_tool(root, (_SAMPLES / "tidy/tidy.py").read_text("utf-8"))
     (root / "corpora.toml").write_bytes(f'remote = "{_REMOTE}"\n{tool}'.encode())
     (root / ".gitignore").write_bytes(b"/cache/\n/remotes/\n/tidy/\n")
     commit_folder(root)
@@ -96,7 +135,7 @@ def demo(folder: StrPath | None = None) -> DemoResult:
     corpora.report(format="html", root=root)
     page = open_workspace(root).evidence / "report.html"
     spoiled, gaps = _spoiled(root), corpora.gaps(root=root)
-    repos, base, name = [_demo_tool.CORPUS], _demo_tool.BASE, _demo_tool.NAME
+    repos, base, name = [_TOOL_CORPUS], _TOOL_BASE, _TOOL
     bisected = corpora.bisect(repos, base=base, head="main", measurer=name, reduce=True, **access)
     command = f"corpora bisect {repos[0]} --measurer {name} --base {base} --head main --reduce"
     steps = fetched, measured, selected, checked

@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
+from corpora.comparison.baselines import as_old_side
+from corpora.comparison.differences import Before, differences, open_repeating_run, plan
+from corpora.comparison.excerpts import check_context
+from corpora.comparison.sides import Found, Request
 from corpora.documents.formats.baselines import NewerBaseline
 from corpora.errors import InvalidDocument, Refusal, UsageError
 from corpora.model.differences import MISSING, NOT_COMPARABLE, DiffResult, Sides
 from corpora.model.options import Options
 from corpora.model.pins import Failure
-from corpora.regression.baselines import as_old_side
-from corpora.regression.differences import Before, differences, open_repeating_run, plan
-from corpora.regression.excerpts import check_context
-from corpora.regression.sides import Found, Request
 from corpora.runner.jobs import Job
 from corpora.runner.run import Run
-from corpora.workspace.baselines import baseline_path, open_baseline
+from corpora.workspace.baseline_files import baseline_path, open_baseline
 from corpora.workspace.reading import shown
 
 

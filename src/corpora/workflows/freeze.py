@@ -10,9 +10,9 @@ from corpora.model.measurements import Context
 from corpora.model.options import StrPath
 from corpora.model.pins import Failure
 from corpora.model.running import FreezeResult, Frozen
+from corpora.runner.corpus_scope import named
 from corpora.runner.environments import resolve
 from corpora.runner.jobs import failure_of
-from corpora.runner.scope import named
 from corpora.system.files import write_atomically
 from corpora.workspace import Workspace, open_workspace
 from corpora.workspace.discovery import frozen_path

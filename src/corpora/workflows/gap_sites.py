@@ -7,6 +7,8 @@ from typing import NamedTuple, Unpack
 
 from corpora.coverage.evidence import Evidence
 from corpora.errors import UsageError
+from corpora.evidence.observing import by_language, reference_side, typed_tree
+from corpora.evidence.policy import load_evidence
 from corpora.model.languages import KNOWN_LANGUAGES
 from corpora.model.options import Options
 from corpora.model.sites import CorpusSites, Precision, Shortfall, SitesResult
@@ -14,14 +16,12 @@ from corpora.model.text import did_you_mean, some
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, Side, Worker
 from corpora.runner.run import open_run
-from corpora.workflows._observing import by_language, reference_side, typed_tree
-from corpora.workflows._policy import load_evidence
 
 _PRECISIONS: tuple[Precision, ...] = ("totals", "files", "lines")
 """By how many parts of a site's `(path, line)` are known."""
 
 
-class _Found(NamedTuple):
+class _Sites(NamedTuple):
     """One measurer's sites in a cell."""
 
     sites: Sequence[tuple[str, int]]
@@ -76,7 +76,7 @@ def _parse(cell: str, evidence: Evidence) -> tuple[str, str]:
     return group, kind
 
 
-def _find(worker: Worker, tree: Tree, side: Side, languages: Sequence[str], kind: str) -> _Found:
+def _find(worker: Worker, tree: Tree, side: Side, languages: Sequence[str], kind: str) -> _Sites:
     measured, typed = worker.measure(tree, side, sites=True), typed_tree(tree, side)
     rows = by_language(measured)
     # A total that cannot be divided among languages may well hold these sites.
@@ -85,8 +85,8 @@ def _find(worker: Worker, tree: Tree, side: Side, languages: Sequence[str], kind
     own = [each for each in measured.findings if each.kind == kind]
     found = [(each.path, each.line) for each in own if typed.language_of(each.path) in languages]
     if len(found) != total or not all(each.path for each in own):
-        return _Found((), 0, total)
-    return _Found(found, 2 if all(line for _, line in found) else 1, total)
+        return _Sites((), 0, total)
+    return _Sites(found, 2 if all(line for _, line in found) else 1, total)
 
 
 def _compare(

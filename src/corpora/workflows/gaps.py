@@ -4,9 +4,9 @@ from corpora.coverage.gaps import grid_of
 from corpora.coverage.grid import lost_cells
 from corpora.documents.formats.ledger import ledger_of
 from corpora.errors import UsageError
+from corpora.evidence.policy import load_evidence
 from corpora.model.grid import GapsResult, LedgerState
 from corpora.model.options import StrPath
-from corpora.workflows._policy import load_evidence
 from corpora.workspace import open_workspace
 from corpora.workspace.ledger import ledger_path, write_ledger
 from corpora.workspace.reading import shown

@@ -9,10 +9,10 @@ from corpora.documents.codec import decode_observations, decode_selection
 from corpora.documents.formats.manifest import Manifest
 from corpora.documents.formats.observations import Observations
 from corpora.documents.formats.selection import Selection
+from corpora.evidence.kinds import lists_kinds
+from corpora.evidence.policy import policy_of
 from corpora.model.coverage import Policy
 from corpora.model.options import StrPath
-from corpora.workflows._kinds import lists_kinds
-from corpora.workflows._policy import policy_of
 from corpora.workspace import open_workspace, read_manifest
 from corpora.workspace.reading import read_json
 

@@ -9,19 +9,18 @@ from corpora.documents.formats.observations import Observation, Observations
 from corpora.documents.formats.shards import Stamp
 from corpora.documents.text.json_text import dump_json, to_bytes
 from corpora.errors import UsageError
+from corpora.evidence.drift import keeping_reads
+from corpora.evidence.entries import observation_of, warnings_of
+from corpora.evidence.listed_kinds import listed_kinds, with_earlier_functions, with_functions
+from corpora.evidence.observing import Seen, observe, observers
+from corpora.evidence.policy import policy_of, refuse_unknown_languages
+from corpora.evidence.upserting import record, refuse_takeover, summarise, upsert
 from corpora.model.measurements import UNKNOWN_READS
 from corpora.model.observing import MeasureResult, Observed
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure
 from corpora.runner.run import open_run
 from corpora.system.files import write_atomically
-from corpora.workflows._drift import keeping_reads
-from corpora.workflows._entries import observation_of, warnings_of
-from corpora.workflows._listed_kinds import listed_kinds, with_earlier_functions, with_functions
-from corpora.workflows._observing import Seen, observe, observers
-from corpora.workflows._policy import policy_of
-from corpora.workflows._policy_names import refuse_unknown_languages
-from corpora.workflows._upsert import record, refuse_takeover, summarise, upsert
 from corpora.workspace import Workspace, output_path
 from corpora.workspace.reading import read_json
 

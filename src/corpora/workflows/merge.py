@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from corpora.comparison.excerpts import quoted_again
+from corpora.comparison.merging import merge_differences
 from corpora.documents.codec import decode
 from corpora.documents.formats.observations import Observation, misfiled
 from corpora.documents.formats.shards import ObservationShard, require_whole
 from corpora.documents.text.json_text import JsonSource
 from corpora.errors import UsageError
+from corpora.evidence.listed_kinds import functions_among, with_earlier_functions
+from corpora.evidence.policy import fingerprint_of
+from corpora.evidence.upserting import record, refuse_takeover, summarise
 from corpora.model.differences import DiffResult
 from corpora.model.observing import MeasureResult
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure, Pin
 from corpora.model.progress import Progress
 from corpora.model.text import some
-from corpora.regression.excerpts import quoted_again
-from corpora.regression.merging import merge_differences
-from corpora.workflows._listed_kinds import functions_among, with_earlier_functions
-from corpora.workflows._policy import fingerprint_of
-from corpora.workflows._upsert import record, refuse_takeover, summarise
 from corpora.workspace import Workspace, open_workspace, output_path
 from corpora.workspace.reading import read_json
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpora.cache.layout import corpus_root, entry_dir
 from corpora.model.options import StrPath
-from corpora.runner.scope import named
+from corpora.runner.corpus_scope import named
 from corpora.workspace import open_workspace
 
 

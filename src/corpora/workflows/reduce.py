@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple, Unpack
 
+from corpora.comparison.pairing import SideChoice, pair
 from corpora.documents.formats.manifest import Entry
 from corpora.errors import UsageError
 from corpora.model.cases import ReduceResult
@@ -16,12 +17,11 @@ from corpora.model.languages import KNOWN_LANGUAGES, data_language_of, language_
 from corpora.model.measurements import ENDING_KINDS, Finding
 from corpora.model.options import Options, StrPath
 from corpora.model.text import printable, some
-from corpora.regression.pairing import Choice, pair
-from corpora.regression.reduce.engine import BUDGET
-from corpora.regression.reducing import Reducer
+from corpora.runner.arguments import new_folder, require_local
 from corpora.runner.run import Run, open_run
-from corpora.workflows._arguments import new_folder, require_local
-from corpora.workflows._case_files import write_cases
+from corpora.search.case_files import write_cases
+from corpora.search.reduce.engine import BUDGET
+from corpora.search.reducing import Reducer
 
 _PLACE = re.compile(r"([^:]+)(?::(.+?)(?::([0-9]{1,9})(?::([0-9]{1,9}))?)?)?", re.DOTALL)
 
@@ -71,7 +71,7 @@ def reduce(
     for one case, and `out` is a new folder to write the cases to.
     """
     programs = [None if each is None else os.fspath(each) for each in (old, new)]
-    choice = Choice(measurer, (), programs, base, head)
+    choice = SideChoice(measurer, (), programs, base, head)
     if choice.has_sides:
         choice.check()
     require_local("reduce", options)

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from corpora.comparison.permalinks import commit_link
 from corpora.coverage.gaps import summarise
 from corpora.coverage.guard import run_guard
 from corpora.errors import UsageError
+from corpora.evidence.policy import load_evidence
 from corpora.model.options import StrPath
 from corpora.model.reporting import ReportData, ReportFormat, ReportResult
 from corpora.model.text import decode
-from corpora.regression.permalinks import commit_link
 from corpora.reports import evidence_markdown, evidence_page
 from corpora.system.files import write_atomically
-from corpora.workflows._policy import load_evidence
 from corpora.workspace import Workspace, open_workspace, output_path
 from corpora.workspace.reading import shown
 

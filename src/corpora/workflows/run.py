@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Unpack
 
 from corpora.errors import ToolError, UsageError
-from corpora.measurers import scope
 from corpora.model.languages import language_of
 from corpora.model.measurements import CRASH_KINDS, Invocation
 from corpora.model.options import Options, StrPath
 from corpora.model.running import RunResult
 from corpora.model.text import did_you_mean, printable, some
 from corpora.model.trees import Tree
+from corpora.runner import file_scope
+from corpora.runner.arguments import as_list, new_folder, require_local
 from corpora.runner.jobs import Job, Side, Worker, failure_of
 from corpora.runner.run import open_run
 from corpora.system.globs import matcher
-from corpora.workflows._arguments import as_list, new_folder, require_local
 
 
 def run(
@@ -66,7 +66,7 @@ def _run(paths: Sequence[str], keep: Path | None, worker: Worker, job: Job) -> R
 
 def _narrowed(tree: Tree, side: Side, paths: Sequence[str]) -> tuple[Side, Tree]:
     """A side and a tree that give the tool only these paths to work on."""
-    definition, whole = side.definition, scope.in_scope(tree, side.definition)
+    definition, whole = side.definition, file_scope.in_scope(tree, side.definition)
     known = [file.path for file in whole.files]
     for path in paths:
         if path != "." and not any(f"{each}/".startswith(f"{path}/") for each in known):

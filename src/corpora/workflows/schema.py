@@ -25,7 +25,7 @@ def schema(name: str, *, out: StrPath | None = None, root: StrPath | None = None
         raise UsageError(f'there is no schema "{name}".{hint}')
     workspace = find_workspace(root) if name == "manifest" or out else None
     if name == "status":
-        published = files("corpora.measurers.command") / "status.schema.json"
+        published = files("corpora.tool") / "status.schema.json"
         found: dict[str, Any] = json.loads(published.read_bytes())
     else:
         found = document_schema(name, workspace.config.extra_licenses if workspace else ())

@@ -7,10 +7,10 @@ from corpora.coverage.guard import run_guard
 from corpora.coverage.subset import choose
 from corpora.coverage.summaries import candidates
 from corpora.errors import UsageError
+from corpora.evidence.policy import load_evidence
 from corpora.model.coverage import SelectResult
 from corpora.model.options import StrPath
-from corpora.workflows._arguments import as_list
-from corpora.workflows._policy import load_evidence
+from corpora.runner.arguments import as_list
 from corpora.workspace import open_workspace
 from corpora.workspace.patch import git_arguments, patch_to
 

@@ -24,7 +24,7 @@ class RunAll(Protocol):
     ) -> dict[J, R]: ...
 
 
-class Case(NamedTuple):
+class FaultCase(NamedTuple):
     """A fault, and the tests that must fail with it."""
 
     name: str
@@ -44,10 +44,10 @@ class Case(NamedTuple):
         return FaultVerdict(self.name, *found, self.rule, self.category, *place, thrown)
 
 
-def cases_of(catalogue: Catalogue, ids: Sequence[str]) -> list[Case]:
+def cases_of(catalogue: Catalogue, ids: Sequence[str]) -> list[FaultCase]:
     """List the faults, then the defects. `ids` selects some, and a fault brings its defects."""
     faults = {fault.id: fault for fault in catalogue.faults}
-    cases = [Case(f.id, f.rule, f.category, f, tuple(f.tests)) for f in catalogue.faults]
+    cases = [FaultCase(f.id, f.rule, f.category, f, tuple(f.tests)) for f in catalogue.faults]
     cases += [_defect_case(defect, faults[defect.fault]) for defect in catalogue.defects]
     known = [case.name for case in cases]
     for name in ids:
@@ -59,12 +59,12 @@ def cases_of(catalogue: Catalogue, ids: Sequence[str]) -> list[Case]:
     return [case for case in cases if not ids or case.name in ids or case.fault.id in ids]
 
 
-def _defect_case(defect: Defect, fault: Fault) -> Case:
+def _defect_case(defect: Defect, fault: Fault) -> FaultCase:
     overshoot = (defect.overshoot,) if defect.overshoot else None
-    return Case(defect.id, defect.summary, "defect", fault, (defect.test,), overshoot)
+    return FaultCase(defect.id, defect.summary, "defect", fault, (defect.test,), overshoot)
 
 
-def check_anchors(cases: Sequence[Case], project: Tree) -> list[FaultVerdict]:
+def check_anchors(cases: Sequence[FaultCase], project: Tree) -> list[FaultVerdict]:
     seeds = [(case, seed(case.fault, project)) for case in cases if case.category != "defect"]
     return [
         case.verdict(each if isinstance(each, Unseeded) else Trial("anchored", ""), each.line)
@@ -72,7 +72,7 @@ def check_anchors(cases: Sequence[Case], project: Tree) -> list[FaultVerdict]:
     ]
 
 
-def run_cases(cases: Sequence[Case], project: Project, run_all: RunAll) -> list[FaultVerdict]:
+def run_cases(cases: Sequence[FaultCase], project: Project, run_all: RunAll) -> list[FaultVerdict]:
     """Raises Refusal if the unchanged copy fails, or if nothing shows that the tests run it."""
     seeds = [(case, seed(case.fault, project.snapshot)) for case in cases]
     trials: dict[tuple[Seeded, Tests], str] = {}
@@ -94,7 +94,7 @@ def run_cases(cases: Sequence[Case], project: Project, run_all: RunAll) -> list[
     ]
 
 
-def _result(case: Case, seeded: Seeded, tried: Mapping[tuple[Seeded, Tests], Trial]) -> Trial:
+def _result(case: FaultCase, seeded: Seeded, tried: Mapping[tuple[Seeded, Tests], Trial]) -> Trial:
     result = tried[seeded, case.tests]
     other = tried[seeded, case.overshoot].outcome if case.overshoot else None
     if result.outcome == "killed" and other in ("killed", "invalid"):

@@ -15,7 +15,7 @@ from corpora.audit.faults.python import module_of
 from corpora.audit.faults.run_results import SuiteRun, classify, failure_codes
 from corpora.audit.faults.seeding import Seeded
 from corpora.audit.faults.throws import thrown
-from corpora.documents.formats.faults import TESTS, Suite
+from corpora.documents.formats.faults import TESTS, FaultTests
 from corpora.documents.settings.command_lines import fill
 from corpora.errors import UsageError
 from corpora.model.trees import Tree
@@ -33,7 +33,7 @@ class Project(NamedTuple):
     snapshot: Tree
     """The files as they were at the start, so that an edit during the run changes no outcome."""
     origin: Path
-    suite: Suite
+    suite: FaultTests
     import_roots: Sequence[str]
     locate: Callable[[str, Path, Mapping[str, str]], str | None]
     """The path of a program, given its name, a project's root and the environment."""

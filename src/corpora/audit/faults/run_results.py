@@ -6,7 +6,7 @@ import signal
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from corpora.documents.formats.faults import Suite
+from corpora.documents.formats.faults import FaultTests
 from corpora.system.commands import Ended
 
 _ERRORS = "(?:Import|Indentation|ModuleNotFound|Name|Reference|Syntax|Tab)Error"
@@ -47,7 +47,7 @@ def classify(ended: Ended, output: str, failures: Sequence[int]) -> SuiteRun:
     return SuiteRun("failed" if ended.status in failures else "broke", f"ended with {how}", output)
 
 
-def failure_codes(suite: Suite, argv: Sequence[str]) -> Sequence[int]:
+def failure_codes(suite: FaultTests, argv: Sequence[str]) -> Sequence[int]:
     """The exit codes that mean a failed test. pytest's others mean that no test ran."""
     if suite.failure_exit_codes:
         return suite.failure_exit_codes
@@ -55,7 +55,7 @@ def failure_codes(suite: Suite, argv: Sequence[str]) -> Sequence[int]:
     return (1,) if names & {"pytest", "py.test", "pytest-3"} else _FAILURE_CODES
 
 
-def load_error_line(suite: Suite, output: str, unchanged: str) -> str:
+def load_error_line(suite: FaultTests, output: str, unchanged: str) -> str:
     """Find a line that reports a syntax or import error and is not in the `unchanged` output."""
     patterns = _LOAD_ERRORS if suite.invalid_output is None else suite.invalid_output
     usual = set(unchanged.splitlines())

@@ -2,62 +2,62 @@
 
 from corpora.audit.guard.documents import Documents
 from corpora.audit.guard.sufficiency import without_cell, zeroed
-from corpora.audit.guard.targets import STRAY, Mutant, Target, faults_for, first, require
+from corpora.audit.guard.targets import STRAY, GuardTarget, Mutant, faults_for, first, require
 from corpora.documents.formats.observations import Reference
 from corpora.model.coverage import KindCoverage
 from corpora.model.grid import Cell
 
 
-def _fully_stated_kind(t: Target) -> KindCoverage:
+def _fully_stated_kind(t: GuardTarget) -> KindCoverage:
     return t.kind(lambda each: (each.stated or 0) >= each.derived, "with a full threshold ")
 
 
-def threshold_lowered(t: Target) -> Mutant:
+def threshold_lowered(t: GuardTarget) -> Mutant:
     kind = _fully_stated_kind(t)
     return t.documents.with_thresholds({kind.kind: kind.derived - 1}), kind.kind
 
 
-def thresholds_zeroed(t: Target) -> Mutant:
+def thresholds_zeroed(t: GuardTarget) -> Mutant:
     return t.documents.with_thresholds(zeroed(t)), _fully_stated_kind(t).kind
 
 
-def needless_corpus(t: Target) -> Mutant:
+def needless_corpus(t: GuardTarget) -> Mutant:
     require(t.proven, "the smallest set cannot be proven within the guard's bound")
     return t.documents.with_corpus(t.twin, locked=True), ""
 
 
-def empty_corpus_locked(t: Target) -> Mutant:
+def empty_corpus_locked(t: GuardTarget) -> Mutant:
     locked, _ = needless_corpus(t)
     return locked.with_status([t.twin.key], edges_by_kind={}, files_by_language={}), ""
 
 
-def new_candidate(t: Target) -> Mutant:
+def new_candidate(t: GuardTarget) -> Mutant:
     return t.documents.with_corpus(t.twin), STRAY
 
 
-def rejections_emptied(t: Target) -> Mutant:
+def rejections_emptied(t: GuardTarget) -> Mutant:
     rejected = {each.repo for each in t.documents.selection.rejected}
     measured = (e.repo for e in t.documents.manifest.corpora if e.key in t.documents.seen)
     repo = first(filter(rejected.__contains__, measured), "no measured candidate is rejected")
     return t.documents.with_selection(rejected=[]), repo
 
 
-def kind_never_seen(t: Target) -> Mutant:
+def kind_never_seen(t: GuardTarget) -> Mutant:
     kind = t.kind().kind
     return t.documents.cap_counts(None, {kind: 0}).with_thresholds({kind: 0}), kind
 
 
-def kind_never_reported(t: Target) -> Mutant:
+def kind_never_reported(t: GuardTarget) -> Mutant:
     kind = t.kind().kind
     return t.documents.without_kind(None, kind).with_thresholds({kind: 0}), kind
 
 
-def cell_lost(t: Target) -> Mutant:
+def cell_lost(t: GuardTarget) -> Mutant:
     cell = t.cell()
     return without_cell(t, cell).with_observed(None, reference=None), cell.name
 
 
-def breakdown_emptied(t: Target) -> Mutant:
+def breakdown_emptied(t: GuardTarget) -> Mutant:
     cell = t.cell()
     emptied = t.documents.with_status(None, edges_by_language={})
     part = t.documents.policy.of_kind(cell.kind)
@@ -67,18 +67,18 @@ def breakdown_emptied(t: Target) -> Mutant:
     return emptied.with_observed(None, reference=None), cell.name
 
 
-def _reference(t: Target) -> str:
+def _reference(t: GuardTarget) -> str:
     return first(filter(None, [t.documents.policy.reference]), "no reference is configured")
 
 
-def referenced_cell(t: Target) -> Cell:
+def referenced_cell(t: GuardTarget) -> Cell:
     """Return a passing cell whose kind the reference may count."""
     _reference(t)
     has_reference = t.documents.policy.has_reference
     return t.cell(lambda cell: has_reference(cell.kind), "the reference counts no passing cell")
 
 
-def with_sites(t: Target, documents: Documents, key: str, sites: int = 1) -> Mutant:
+def with_sites(t: GuardTarget, documents: Documents, key: str, sites: int = 1) -> Mutant:
     """Make the reference measurer report sites in `referenced_cell`, in one corpus."""
     cell = referenced_cell(t)
     found = {t.languages(cell.language)[-1]: {documents.policy.reference_kind(cell.kind): sites}}
@@ -86,26 +86,26 @@ def with_sites(t: Target, documents: Documents, key: str, sites: int = 1) -> Mut
     return documents.with_observed([key], reference=seen), cell.name
 
 
-def tool_goes_blind(t: Target) -> Mutant:
+def tool_goes_blind(t: GuardTarget) -> Mutant:
     return with_sites(t, without_cell(t, referenced_cell(t)), t.corpus.key)
 
 
-def tool_reports_nothing(t: Target) -> Mutant:
+def tool_reports_nothing(t: GuardTarget) -> Mutant:
     return with_sites(t, t.documents.map_counts(None, lambda _: {}), t.corpus.key)
 
 
-def _with_reference(t: Target) -> str:
+def _with_reference(t: GuardTarget) -> str:
     _reference(t)
     keys = (key for key in reversed(t.documents.locked) if t.documents.seen[key].reference)
     return first(keys, "no locked corpus was measured with the reference")
 
 
-def reference_dropped(t: Target) -> Mutant:
+def reference_dropped(t: GuardTarget) -> Mutant:
     key = _with_reference(t)
     return t.documents.with_observed([key], reference=None), t.documents.seen[key].repo
 
 
-def references_emptied(t: Target) -> Mutant:
+def references_emptied(t: GuardTarget) -> Mutant:
     repo = t.documents.seen[_with_reference(t)].repo
     return t.documents.with_observed(None, reference=None), repo
 

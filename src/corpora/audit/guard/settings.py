@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from corpora.audit.guard.notes import referenced_cell, with_sites
-from corpora.audit.guard.targets import GuardFault, Mutant, Target, faults_for, first
+from corpora.audit.guard.targets import GuardFault, GuardTarget, Mutant, faults_for, first
 from corpora.documents.formats.observations import FILES_READ, Observation
 from corpora.model.coverage import Policy
 
 
-def _reading(t: Target, read: Mapping[str, int] | None) -> Mutant:
+def _reading(t: GuardTarget, read: Mapping[str, int] | None) -> Mutant:
     """Replace what a measurer with `expect = "none"` read, in the stored observations."""
     part = next(each for each in t.stored.policy.each if each.counts == "reads")
     name = str(part.measurer)
@@ -21,23 +21,23 @@ def _reading(t: Target, read: Mapping[str, int] | None) -> Mutant:
     return t.stored.edit(t.stored.locked, change), name
 
 
-def nothing_read(t: Target) -> Mutant:
+def nothing_read(t: GuardTarget) -> Mutant:
     languages = (name for each in t.checked.languages for name in each.languages)
     return _reading(t, dict.fromkeys(languages, 0))
 
 
-def reads_unknown(t: Target) -> Mutant:
+def reads_unknown(t: GuardTarget) -> Mutant:
     return _reading(t, None)
 
 
-def one_measurer_silent(t: Target) -> Mutant:
+def one_measurer_silent(t: GuardTarget) -> Mutant:
     """Zero the last measurer alone, which a guard that looks at all kinds together would pass."""
     part = t.documents.policy.each[-1]
     own = {each.kind: 0 for each in t.checked.kinds if each.kind.startswith(part.prefix)}
     return t.documents.cap_counts(None, own).with_thresholds(own), str(part.measurer)
 
 
-def under_the_floor(t: Target) -> Mutant:
+def under_the_floor(t: GuardTarget) -> Mutant:
     cell = referenced_cell(t)
     keys = (key for key in t.documents.locked if t.documents.seen[key].repo in cell.corpora)
     sites = int(cell.total / (t.documents.policy.reference_floor or 1)) + 1

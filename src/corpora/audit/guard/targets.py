@@ -29,7 +29,7 @@ def require(condition: object, reason: str) -> None:
         raise NotApplicable(reason)
 
 
-class Target(NamedTuple):
+class GuardTarget(NamedTuple):
     """Documents that pass the guard, with their check result and grid."""
 
     documents: Documents
@@ -77,7 +77,7 @@ Mutant = tuple[Documents, str]
 class GuardFault(NamedTuple):
     rule: str
     category: Literal["drift", "inertness"]
-    build: Callable[[Target], Mutant]
+    build: Callable[[GuardTarget], Mutant]
 
     @property
     def name(self) -> str:
@@ -86,8 +86,8 @@ class GuardFault(NamedTuple):
 
 def faults_for(
     rule: str,
-    drift: Sequence[Callable[[Target], Mutant]],
-    inertness: Sequence[Callable[[Target], Mutant]],
+    drift: Sequence[Callable[[GuardTarget], Mutant]],
+    inertness: Sequence[Callable[[GuardTarget], Mutant]],
 ) -> list[GuardFault]:
     """List a rule's faults: drift creates what it catches, inertness empties its input."""
     return [

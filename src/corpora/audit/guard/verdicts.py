@@ -2,7 +2,7 @@
 
 from corpora.audit.guard import agreement, notes, settings, sufficiency
 from corpora.audit.guard.documents import Documents, Guard
-from corpora.audit.guard.targets import GuardFault, NotApplicable, Target
+from corpora.audit.guard.targets import GuardFault, GuardTarget, NotApplicable
 from corpora.errors import Refusal
 from corpora.model.audit import GuardVerdict, Slack
 from corpora.model.coverage import CheckResult
@@ -23,12 +23,12 @@ def require_passing(documents: Documents, guard: Guard) -> CheckResult:
     return checked
 
 
-def run_faults(target: Target, guard: Guard) -> list[GuardVerdict]:
+def run_faults(target: GuardTarget, guard: Guard) -> list[GuardVerdict]:
     faults = (*FAULTS, *settings.faults_of(target.documents.policy))
     return [_verdict(fault, target, guard) for fault in faults]
 
 
-def _verdict(fault: GuardFault, target: Target, guard: Guard) -> GuardVerdict:
+def _verdict(fault: GuardFault, target: GuardTarget, guard: Guard) -> GuardVerdict:
     verdict = GuardVerdict(fault.name, "unknown", fault.rule, fault.category, "")
     try:
         mutant, subject = fault.build(target)
@@ -47,7 +47,7 @@ def _verdict(fault: GuardFault, target: Target, guard: Guard) -> GuardVerdict:
     return verdict._replace(outcome="survived", detail=f"its rule did not see it.{instead}")
 
 
-def measure_slack(target: Target, guard: Guard) -> list[Slack]:
+def measure_slack(target: GuardTarget, guard: Guard) -> list[Slack]:
     """Find the lowest count of each kind at which the guard still passes.
 
     Kinds are checked independently, so one bisection serves them all, however many there are.

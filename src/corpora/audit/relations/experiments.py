@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from corpora.audit.relations import rewrites
-from corpora.audit.relations.rewrites import Rewrite, Source
-from corpora.audit.relations.sandbox import File, Files, Sandbox
+from corpora.audit.relations.rewrites import ParsedFile, Rewrite
+from corpora.audit.relations.sandbox import Files, Sandbox, TreeEntry
 from corpora.audit.relations.tables import (
-    Comparison,
+    CountComparison,
     Table,
     View,
     by_file,
@@ -20,7 +20,7 @@ from corpora.audit.relations.tables import (
 )
 from corpora.model.measurements import Finding
 
-Experiment = Callable[[Sandbox, Files], Comparison | None]
+Experiment = Callable[[Sandbox, Files], CountComparison | None]
 
 _RERUNS = 3
 # Names that mean something to a language or its tools.
@@ -39,13 +39,13 @@ def _kinds(numbers: Table, paths: Collection[str] | None = None) -> set[str]:
 
 def _same(
     sandbox: Sandbox, files: Files, *, elsewhere: bool = False, backwards: bool = False
-) -> Comparison:
+) -> CountComparison:
     expected = tabulate(sandbox.unchanged(files), identity)
     actual = tabulate(sandbox.measure(files, elsewhere=elsewhere, backwards=backwards), identity)
-    return Comparison(expected, actual, _kinds(expected))
+    return CountComparison(expected, actual, _kinds(expected))
 
 
-def _rerun(sandbox: Sandbox, files: Files) -> Comparison:
+def _rerun(sandbox: Sandbox, files: Files) -> CountComparison:
     """Measure several times, since a result that varies can match twice by chance."""
     for _ in range(_RERUNS):
         if (comparison := _same(sandbox, files)).differing():
@@ -53,17 +53,17 @@ def _rerun(sandbox: Sandbox, files: Files) -> Comparison:
     return comparison
 
 
-def _creation_order(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _creation_order(sandbox: Sandbox, files: Files) -> CountComparison | None:
     return _same(sandbox, files, backwards=True) if len(files) > 1 else None
 
 
-def _sources(files: Files) -> Iterator[tuple[File, Source]]:
+def _sources(files: Files) -> Iterator[tuple[TreeEntry, ParsedFile]]:
     for file in files:
         if file.is_source and (source := rewrites.source_of(file.path, file.read())):
             yield file, source
 
 
-def _rewritten(files: Files, rewrite: Rewrite) -> tuple[list[File], dict[str, Source]]:
+def _rewritten(files: Files, rewrite: Rewrite) -> tuple[list[TreeEntry], dict[str, ParsedFile]]:
     """Apply a rewrite. Return all the files, and the original source of each edited one."""
     edits = {f.path: (old, new) for f, old in _sources(files) if (new := rewrite(old))}
     changed = [
@@ -72,16 +72,16 @@ def _rewritten(files: Files, rewrite: Rewrite) -> tuple[list[File], dict[str, So
     return changed, {path: old for path, (old, _) in edits.items()}
 
 
-def _no_count_changes(rewrite: Rewrite, sandbox: Sandbox, files: Files) -> Comparison | None:
+def _no_count_changes(rewrite: Rewrite, sandbox: Sandbox, files: Files) -> CountComparison | None:
     changed, edited = _rewritten(files, rewrite)
     if not edited:
         return None
     expected = tabulate(sandbox.unchanged(files), by_file)
     actual = tabulate(sandbox.measure(changed), by_file)
-    return Comparison(expected, actual, _kinds(expected, edited))
+    return CountComparison(expected, actual, _kinds(expected, edited))
 
 
-def _shifted_lines(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _shifted_lines(sandbox: Sandbox, files: Files) -> CountComparison | None:
     files = _without_links(files)
     changed, edited = _rewritten(files, rewrites.shifted)
     if not edited:
@@ -95,24 +95,24 @@ def _shifted_lines(sandbox: Sandbox, files: Files) -> Comparison | None:
         return by_line(finding)._replace(line=finding.line + rewrites.SHIFT)
 
     expected = tabulate(sandbox.unchanged(files), lower)
-    return Comparison(expected, tabulate(sandbox.measure(changed), by_line), tested_kinds)
+    return CountComparison(expected, tabulate(sandbox.measure(changed), by_line), tested_kinds)
 
 
-def _non_source_file(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _non_source_file(sandbox: Sandbox, files: Files) -> CountComparison | None:
     """Add a text file that quotes a source file, both in the root and beside that file."""
     first = next((file for file, _ in _sources(files)), None)
     text = f"{rewrites.CODE_LIKE}\n".encode() + (first.read() if first else b"")
     folders = {"", posixpath.dirname(first.path) if first else ""}
     paths = {posixpath.join(folder, "corpora-audit-note.txt") for folder in folders}
-    notes = [File(path, "file", text) for path in paths - {file.path for file in files}]
+    notes = [TreeEntry(path, "file", text) for path in paths - {file.path for file in files}]
     if not notes:
         return None
     expected = tabulate(sandbox.unchanged(files), by_file)
     actual = tabulate(sandbox.measure([*files, *notes]), by_file)
-    return Comparison(expected, actual, _kinds(expected))
+    return CountComparison(expected, actual, _kinds(expected))
 
 
-def _without_links(files: Files) -> list[File]:
+def _without_links(files: Files) -> list[TreeEntry]:
     """Drop symlinks, which would repeat an edit under a second name or break on a move."""
     return [file for file in files if file.mode != "symlink"]
 
@@ -127,7 +127,7 @@ def _moved(view: View, place: Callable[[str], str]) -> View:
     return lambda finding: view(finding)._replace(path=place(finding.path))
 
 
-def _rename(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _rename(sandbox: Sandbox, files: Files) -> CountComparison | None:
     files = _without_links(files)
     taken = {file.path.casefold() for file in files}
     names = {
@@ -142,14 +142,16 @@ def _rename(sandbox: Sandbox, files: Files) -> Comparison | None:
     renamed = _moved(by_line, lambda path: names.get(path, path))
     expected = tabulate(sandbox.unchanged(files), renamed)
     actual = sandbox.measure([f._replace(path=names.get(f.path, f.path)) for f in files])
-    return Comparison(expected, tabulate(actual, by_line), _kinds(expected, set(names.values())))
+    return CountComparison(
+        expected, tabulate(actual, by_line), _kinds(expected, set(names.values()))
+    )
 
 
-def _under(folder: str, files: Files) -> list[File]:
+def _under(folder: str, files: Files) -> list[TreeEntry]:
     return [file._replace(path=f"{folder}/{file.path}") for file in _without_links(files)]
 
 
-def _add(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _add(sandbox: Sandbox, files: Files) -> CountComparison | None:
     """Split the source files into two trees, whose counts must add up. Both get the rest."""
     sources = [file.path for file in files if file.is_source]
     if len(sources) < 2:
@@ -160,21 +162,23 @@ def _add(sandbox: Sandbox, files: Files) -> Comparison | None:
     )
     parts = [tabulate(sandbox.measure(part), by_file) for part in (one, two)]
     actual = tabulate(sandbox.measure(one + two), by_file)
-    return Comparison(sum_tables(parts), actual, _kinds(parts[0]) & _kinds(parts[1]))
+    return CountComparison(sum_tables(parts), actual, _kinds(parts[0]) & _kinds(parts[1]))
 
 
-def _double(sandbox: Sandbox, files: Files) -> Comparison | None:
+def _double(sandbox: Sandbox, files: Files) -> CountComparison | None:
     one, two = _under("one", files), _under("two", files)
     single = sandbox.measure(one)
     twin = _moved(by_file, lambda path: re.sub("^one(?=/|$)", "two", path))
     expected = sum_tables([tabulate(single, by_file), tabulate(single, twin)])
-    return Comparison(expected, tabulate(sandbox.measure(one + two), by_file), _kinds(expected))
+    return CountComparison(
+        expected, tabulate(sandbox.measure(one + two), by_file), _kinds(expected)
+    )
 
 
-def _empty(sandbox: Sandbox, files: Files) -> Comparison:
+def _empty(sandbox: Sandbox, files: Files) -> CountComparison:
     """Measure an empty tree. Only kinds that the full tree has can make this hold."""
     tested_kinds = _kinds(tabulate(sandbox.unchanged(files), by_file))
-    return Comparison({}, tabulate(sandbox.measure([]), by_file), tested_kinds)
+    return CountComparison({}, tabulate(sandbox.measure([]), by_file), tested_kinds)
 
 
 EXPERIMENTS: dict[str, Experiment] = {

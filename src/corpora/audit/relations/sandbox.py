@@ -16,7 +16,7 @@ Measure = Callable[[Tree], Measurement]
 """The measurer under test. It keeps no result from one call to the next."""
 
 
-class File(NamedTuple):
+class TreeEntry(NamedTuple):
     """A file to write into a tree. `content` is its bytes, or the path to copy it from."""
 
     path: str
@@ -31,12 +31,12 @@ class File(NamedTuple):
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
 
-Files = Sequence[File]
+Files = Sequence[TreeEntry]
 
 
 class Sandbox:
     def __init__(self, tree: Tree, measure: Measure, scratch: Path) -> None:
-        self.files = [File(file.path, file.mode, tree.root / file.path) for file in tree.files]
+        self.files = [TreeEntry(file.path, file.mode, tree.root / file.path) for file in tree.files]
         self._name = tree.root.name or "corpus"
         self._pin, self._measure, self._scratch = tree.pin, measure, scratch
         self._whole = self.measure(self.files)
@@ -61,7 +61,7 @@ class Sandbox:
             remove_tree(self._scratch / "lab")
 
 
-def _write_file(root: Path, file: File) -> TreeFile:
+def _write_file(root: Path, file: TreeEntry) -> TreeFile:
     target = root / file.path
     target.parent.mkdir(parents=True, exist_ok=True)
     if file.mode == "submodule":

@@ -60,7 +60,7 @@ def sum_tables(tables: Iterable[Table]) -> Table:
     return total
 
 
-class Comparison(NamedTuple):
+class CountComparison(NamedTuple):
     """The predicted and the measured table of a changed tree."""
 
     expected: Table

@@ -5,8 +5,8 @@ from functools import cache
 
 from corpora.audit.relations.experiments import EXPERIMENTS, Experiment
 from corpora.audit.relations.narrowing import narrow
-from corpora.audit.relations.sandbox import File, Measure, Sandbox
-from corpora.audit.relations.tables import Comparison, CountKey
+from corpora.audit.relations.sandbox import Measure, Sandbox, TreeEntry
+from corpora.audit.relations.tables import CountComparison, CountKey
 from corpora.errors import ToolError
 from corpora.model.audit import RelationVerdict, Witness
 from corpora.model.kinds import matches
@@ -16,7 +16,7 @@ from corpora.system.files import scratch_folder
 
 Declared = Mapping[str, Sequence[str]]
 """By relation, the kinds (globs) for which it is claimed."""
-Compare = Callable[[str], Comparison | None]
+Compare = Callable[[str], CountComparison | None]
 """The experiment of a relation on the whole tree, made at most once."""
 
 
@@ -61,7 +61,10 @@ def _check_relation(
 
 
 def _violated(
-    verdict: RelationVerdict, sandbox: Sandbox, comparison: Comparison, keys: Sequence[CountKey]
+    verdict: RelationVerdict,
+    sandbox: Sandbox,
+    comparison: CountComparison,
+    keys: Sequence[CountKey],
 ) -> RelationVerdict:
     firsts: dict[str, CountKey] = {}
     for key in keys:
@@ -75,12 +78,12 @@ def _violated(
 
 
 def _witness(
-    experiment: Experiment, sandbox: Sandbox, comparison: Comparison, keys: Sequence[CountKey]
+    experiment: Experiment, sandbox: Sandbox, comparison: CountComparison, keys: Sequence[CountKey]
 ) -> Witness:
     """Find a small set of files that still shows a difference in the kind of these keys."""
     difference = comparison.at(keys[0])
 
-    def shows(files: list[File]) -> bool:
+    def shows(files: list[TreeEntry]) -> bool:
         nonlocal difference
         try:
             smaller = experiment(sandbox, files)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corpora.coverage.cover.problem import Answer, Offer, Problem, met_by
+from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, met_by
 from corpora.coverage.cover.reduction import greedy, reduced, undominated
 from corpora.coverage.cover.search import search
 
@@ -15,7 +15,7 @@ class Budget(NamedTuple):
     seconds: float
 
 
-def _optimise(problem: Problem, start: Sequence[Offer], budget: Budget) -> Answer:
+def _optimise(problem: CoverProblem, start: Sequence[Offer], budget: Budget) -> Answer:
     from corpora.coverage.cover.solver import optimise  # HiGHS is slow to import.
 
     return optimise(problem, start, budget.seconds)
@@ -32,7 +32,7 @@ def min_cover(offers: Sequence[Offer], required: int, budget: Budget) -> Answer:
     return Answer([*forced, *answer.chosen], answer.proven)
 
 
-def max_coverage(problem: Problem, core: Sequence[Offer], budget: Budget) -> Answer:
+def max_coverage(problem: CoverProblem, core: Sequence[Offer], budget: Budget) -> Answer:
     """Meet the most needs with `problem.most` offers. `core` covers the required needs."""
     assert problem.most is not None
     by_number = {offer.number: offer for offer in problem.offers}

@@ -16,7 +16,7 @@ class Offer(NamedTuple):
     meets: int
 
 
-class Problem(NamedTuple):
+class CoverProblem(NamedTuple):
     """Meet all that is `required`, and as much of what is `wanted` as `most` offers can."""
 
     offers: Sequence[Offer]

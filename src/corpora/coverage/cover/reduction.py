@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corpora.coverage.cover.problem import Offer, Problem, bits, met_by, suppliers
+from corpora.coverage.cover.problem import CoverProblem, Offer, bits, met_by, suppliers
 
 
 def undominated(offers: Sequence[Offer], needs: int) -> list[Offer]:
@@ -34,7 +34,7 @@ def _unimplied(offered_by: dict[int, int]) -> int:
     return sum(1 << need for need in kept)
 
 
-def reduced(offers: Sequence[Offer], required: int) -> tuple[list[Offer], Problem]:
+def reduced(offers: Sequence[Offer], required: int) -> tuple[list[Offer], CoverProblem]:
     """Return the offers that the best cover must contain, and the remaining problem."""
     forced: list[Offer] = []
     while True:
@@ -45,7 +45,7 @@ def reduced(offers: Sequence[Offer], required: int) -> tuple[list[Offer], Proble
         forced += newly
         remaining = required & ~met_by(newly) if newly else _unimplied(offered_by)
         if remaining == required:
-            return forced, Problem(offers, required)
+            return forced, CoverProblem(offers, required)
         required = remaining
 
 

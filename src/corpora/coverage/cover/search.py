@@ -6,13 +6,13 @@ and whose linear relaxation says little, far sooner than a solver does.
 
 from collections.abc import Sequence
 
-from corpora.coverage.cover.problem import Answer, Offer, Problem, bits, suppliers
+from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, bits, suppliers
 
 
 class _Search:
     """The search's state. A set of offers is a bit mask of positions in `problem.offers`."""
 
-    def __init__(self, problem: Problem, start: Sequence[Offer], steps: int) -> None:
+    def __init__(self, problem: CoverProblem, start: Sequence[Offer], steps: int) -> None:
         self.problem, self.steps = problem, steps
         self.best, self.rank = start, problem.rank(start)
         offered_by = suppliers(problem.offers, problem.required)
@@ -54,7 +54,7 @@ class _Search:
             self.best, self.rank = found, rank
 
 
-def search(problem: Problem, start: Sequence[Offer], steps: int) -> Answer:
+def search(problem: CoverProblem, start: Sequence[Offer], steps: int) -> Answer:
     """Find the best cover of a reduced problem, size by size. `start` is any cover."""
     state = _Search(problem, start, steps)
     size = 0

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 
-from corpora.coverage.cover.problem import Answer, Offer, Problem, bits, suppliers
+from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, bits, suppliers
 
 _ANY = highspy.kHighsInf
 _OPTIONS: dict[str, str | float] = {
@@ -40,7 +40,7 @@ class _UnprovenError(Exception):
 class _Program:
     """The model: a column for each offer in name order, then one for each optional need."""
 
-    def __init__(self, problem: Problem, start: Sequence[Offer], seconds: float) -> None:
+    def __init__(self, problem: CoverProblem, start: Sequence[Offer], seconds: float) -> None:
         self.problem, self.best = problem, start
         self.deadline = time.monotonic() + seconds
         self.offers = sorted(problem.offers, key=lambda offer: offer.number)
@@ -139,7 +139,7 @@ def _ones(columns: Iterable[int]) -> Terms:
     return dict.fromkeys(columns, 1)
 
 
-def optimise(problem: Problem, start: Sequence[Offer], seconds: float) -> Answer:
+def optimise(problem: CoverProblem, start: Sequence[Offer], seconds: float) -> Answer:
     """Return the best set that is found in the time. `start` is any allowed set."""
     program = _Program(problem, start, seconds)
     offers = program.offers

@@ -78,7 +78,7 @@ ProjectPath = Annotated[str, AfterValidator(_project_path)]
 Name = Annotated[Words, AfterValidator(_without_nul)]
 
 
-class Suite(TomlModel):
+class FaultTests(TomlModel):
     """How the project's tests run, in a copy of it."""
 
     command: Command = Field(description="Runs every test.")
@@ -133,7 +133,7 @@ class Catalogue(TomlModel):
     """Seeded faults and the defect record."""
 
     schema_version: Version1 = 1
-    suite: Suite = Field(alias="test")
+    suite: FaultTests = Field(alias="test")
     faults: list[Fault] = Field(alias="fault", min_length=1)
     defects: list[Defect] = Field([], alias="defect")
 

@@ -66,7 +66,7 @@ class Status(JsonModel):
         return self.recounted(lambda counts: {kind: n for kind, n in counts.items() if keep(kind)})
 
 
-class Part(JsonModel):
+class MeasurerStatus(JsonModel):
     """What one of several measurers saw, besides its counts. Any other key is its own."""
 
     model_config = ConfigDict(extra="allow")
@@ -98,7 +98,7 @@ class Observation(Pinned):
     )
     revision: Count = Field(1, description="The revision of the built-in measurer that it used.")
     status: Status
-    measurers: dict[str, Part] | None = Field(
+    measurers: dict[str, MeasurerStatus] | None = Field(
         None, description="With several measurers, what each saw besides its counts."
     )
     file_types: dict[str, Count] | None = Field(
@@ -131,7 +131,7 @@ class Observation(Pinned):
                 by_language.setdefault(language, {}).update(counts)
             own = status.model_dump(exclude={"edges_by_kind", "edges_by_language"})
             divided = status.edges_by_language is not None
-            parts[name] = Part.model_validate(own | {"countsByLanguage": divided})
+            parts[name] = MeasurerStatus.model_validate(own | {"countsByLanguage": divided})
         joined = {
             "edgesByKind": totals,
             "filesByLanguage": dict(sorted(files.items())),

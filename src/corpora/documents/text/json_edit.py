@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from corpora.documents.text.json_text import Member, first_value, members
+from corpora.documents.text.json_text import JsonMember, first_value, members
 
 
 class _Layout(NamedTuple):
@@ -25,7 +25,9 @@ def _same(old: Any, new: Any) -> bool:
     return bool(old == new) and json.dumps(old, sort_keys=True) == json.dumps(new, sort_keys=True)
 
 
-def _match_members(old: Any, new: Any, found: list[Member]) -> list[tuple[Any, Member | None]]:
+def _match_members(
+    old: Any, new: Any, found: list[JsonMember]
+) -> list[tuple[Any, JsonMember | None]]:
     """For each key or index of the new value, the old member that corresponds to it, if any."""
     if isinstance(new, Mapping):
         by_key = {member.key: member for member in found}

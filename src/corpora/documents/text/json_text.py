@@ -16,7 +16,7 @@ _STRING_OR_BAD_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity|[0-9]{64
 _scan = json.JSONDecoder().raw_decode
 
 
-class Member(NamedTuple):
+class JsonMember(NamedTuple):
     """An object's member or an array's item: offsets of its key, its value, and its end."""
 
     key: str | int
@@ -34,9 +34,9 @@ def first_value(content: str) -> int:
     return _skip(_SPACE, content, 0)
 
 
-def members(content: str, offset: int) -> list[Member]:
+def members(content: str, offset: int) -> list[JsonMember]:
     """The members of the value at `offset` in valid JSON. A scalar has none."""
-    found: list[Member] = []
+    found: list[JsonMember] = []
     if content[offset] not in "[{":
         return found
     start = _skip(_SPACE, content, offset + 1)
@@ -45,7 +45,7 @@ def members(content: str, offset: int) -> list[Member]:
         if content[offset] == "{":
             key, after = _scan(content, start)
             value = _skip(_BETWEEN, content, after)
-        found.append(Member(key, start, value, _scan(content, value)[1]))
+        found.append(JsonMember(key, start, value, _scan(content, value)[1]))
         start = _skip(_BETWEEN, content, found[-1].end)
     return found
 
@@ -57,7 +57,7 @@ class JsonSource:
     text: Text
     data: Any
     has_duplicates: bool = False
-    _members: dict[int, dict[str | int, Member]] = field(default_factory=dict, repr=False)
+    _members: dict[int, dict[str | int, JsonMember]] = field(default_factory=dict, repr=False)
 
     def line(self, *place: str | int) -> int:
         """The line of a place or, if it is missing, of its nearest parent."""
@@ -78,7 +78,7 @@ class JsonSource:
         pending: list[tuple[Place, int]] = [((), first_value(content))]
         while pending:
             place, offset = pending.pop()
-            first: dict[str | int, Member] = {}
+            first: dict[str | int, JsonMember] = {}
             for member in members(content, offset):
                 pending.append(((*place, member.key), member.value))
                 if (earlier := first.setdefault(member.key, member)) is not member:

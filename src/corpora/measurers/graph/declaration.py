@@ -1,6 +1,6 @@
 """The kinds, languages and relations that `graph` declares. Importing this loads no parser."""
 
-from corpora.measurers.declarations import Declaration
+from corpora.measurers import Declaration
 from corpora.model.coverage import GRAPH_KINDS
 
 _ALL = ("*",)

@@ -1,7 +1,7 @@
 """The kinds, languages and relations that `risk` declares. Importing this loads no parser."""
 
 from corpora.documents.settings.risk import SCORED_LANGUAGES
-from corpora.measurers.declarations import Declaration
+from corpora.measurers import Declaration
 from corpora.model.risk import BANDS, MEASURES
 
 # Scores depend on paths and on sibling tests, so renaming, adding and doubling may move them, and

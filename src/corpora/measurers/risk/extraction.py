@@ -33,7 +33,7 @@ _EMPTY_STATEMENTS = {"comment", "line_comment", "block_comment", "empty_statemen
 _EMPTY_STATEMENTS |= {"pass_statement", "continue_statement", "ellipsis"}
 
 
-class Facts(TypedDict):
+class RiskFacts(TypedDict):
     loc: int
     constructs: list[tuple[int, str, str]]
     """The line, signal and rule of each hit that needs no vocabulary."""
@@ -44,7 +44,7 @@ class Facts(TypedDict):
     references: References
 
 
-def extract(parsed: Parsed) -> Facts:
+def extract(parsed: Parsed) -> RiskFacts:
     matches = _matches(parsed)
     unique: dict[str, dict[int, Node]] = defaultdict(dict)
     for match in [*matches, *_proven_casts(parsed, matches)]:
@@ -76,7 +76,7 @@ def extract(parsed: Parsed) -> Facts:
     for node in nodes["annotation"]:
         names["@" + parsed.text(node).rpartition(".")[2]].append(_line(node))
     wildcards = sorted({parsed.text(node) for node in nodes["wildcard"]})
-    return Facts(
+    return RiskFacts(
         loc=loc,
         constructs=constructs,
         names=names,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Language(NamedTuple):
+class RiskLanguage(NamedTuple):
     tier: int
     family: str
     """The name of its vocabulary. A test is a sibling only within a family."""
@@ -22,14 +22,14 @@ _GO_DOC = (
 )
 
 LANGUAGES = {
-    "csharp": Language(1, "csharp", ("csharp",), rf"///(?!/)|{_BLOCK_DOC}"),
-    "go": Language(1, "go", ("go",), _GO_DOC, implicit_globals=True),
-    "java": Language(1, "java", ("java",), _BLOCK_DOC),
-    "javascript": Language(2, "javascript", ("ecmascript", "javascript", "jsx"), _BLOCK_DOC),
-    "python": Language(2, "python", ("python",)),
-    "shell": Language(3, "shell", ("shell",), implicit_globals=True),
-    "tsx": Language(1, "javascript", ("ecmascript", "typescript", "jsx"), _BLOCK_DOC),
-    "typescript": Language(
+    "csharp": RiskLanguage(1, "csharp", ("csharp",), rf"///(?!/)|{_BLOCK_DOC}"),
+    "go": RiskLanguage(1, "go", ("go",), _GO_DOC, implicit_globals=True),
+    "java": RiskLanguage(1, "java", ("java",), _BLOCK_DOC),
+    "javascript": RiskLanguage(2, "javascript", ("ecmascript", "javascript", "jsx"), _BLOCK_DOC),
+    "python": RiskLanguage(2, "python", ("python",)),
+    "shell": RiskLanguage(3, "shell", ("shell",), implicit_globals=True),
+    "tsx": RiskLanguage(1, "javascript", ("ecmascript", "typescript", "jsx"), _BLOCK_DOC),
+    "typescript": RiskLanguage(
         1, "javascript", ("ecmascript", "typescript", "angle_casts"), _BLOCK_DOC
     ),
 }

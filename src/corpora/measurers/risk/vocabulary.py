@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from corpora.documents.settings.risk import Names
-from corpora.measurers.risk.extraction import Facts
+from corpora.measurers.risk.extraction import RiskFacts
 from corpora.measurers.risk.languages import LANGUAGES
 from corpora.model.risk import SIGNALS, Hit, Signal
 
@@ -46,7 +46,7 @@ class HitFinder:
         self._patterns = [*_compiled(lists), *_compiled(vocabulary(language).names)]
         self._label = cache(self._look_up)
 
-    def hits(self, facts: Facts) -> tuple[Hit, ...]:
+    def hits(self, facts: RiskFacts) -> tuple[Hit, ...]:
         found = [hit for hit in facts["constructs"] if self._label(hit[2]) != "ignore"]
         for name, lines in facts["names"].items():
             for full in (name, *(f"{module}.{name}" for module in facts["wildcards"])):

@@ -12,7 +12,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from corpora.model.differences import SAMPLE, STATUSES, Change, CorpusDiff, Status, Totals
-from corpora.model.edits import MANY, Edit, by_edit
+from corpora.model.edits import MANY, WordingChange, by_edit
 from corpora.model.text import some
 from corpora.reports.differences.patches import is_patched
 from corpora.reports.differences.words import clipped
@@ -25,7 +25,7 @@ Batch = tuple[CorpusDiff, Sequence[Change]]
 
 @dataclass(eq=False)
 class Rewording:
-    edit: Edit
+    edit: WordingChange
     batches: list[Batch] = field(default_factory=list)
 
     @cached_property
@@ -121,9 +121,11 @@ def in_reading_order(rows: Iterable[Row]) -> list[Row]:
     return sorted(rows, key=key)
 
 
-def _rewordings(batches: Iterable[Mapping[Edit | None, Sequence[Change]]]) -> dict[Edit, Rewording]:
+def _rewordings(
+    batches: Iterable[Mapping[WordingChange | None, Sequence[Change]]],
+) -> dict[WordingChange, Rewording]:
     """An empty rewording for each edit that many changes have, the commonest first."""
-    counts: Counter[Edit] = Counter()
+    counts: Counter[WordingChange] = Counter()
     for edits in batches:
         counts.update({edit: len(own) for edit, own in edits.items() if edit})
     return {edit: Rewording(edit) for edit, count in counts.most_common() if count >= MANY}

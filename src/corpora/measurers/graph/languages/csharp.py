@@ -80,7 +80,7 @@ def extract(parsed: Parsed) -> Facts:
     for node in captures["variables"]:
         if field_text(parsed, node, "type") != "var":
             captures["type_of"] += [n for n in children(node) if n.type == "variable_declarator"]
-    reader = _Reader(parsed)
+    reader = _CSharpReader(parsed)
     aliases = {
         alias: reader.type_text(children(directive)[-1], {})
         for directive in in_order(captures["imports"])
@@ -104,7 +104,7 @@ def _name(parsed: Parsed, node: Node) -> str:
     return text
 
 
-class _Reader(TypeReader):
+class _CSharpReader(TypeReader):
     def name(self, node: Node) -> str:
         return _name(self.parsed, node)
 

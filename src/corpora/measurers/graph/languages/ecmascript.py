@@ -38,7 +38,7 @@ def extract(parsed: Parsed) -> Facts:
     ]
     _exclude_type_names(captures)
     _add_merges_and_aliases(parsed, captures)
-    types = _Reader(parsed).read(captures)
+    types = _EcmaScriptReader(parsed).read(captures)
     return Facts(count_sites(captures), types, *_bindings(parsed, captures))
 
 
@@ -82,7 +82,7 @@ def _add_merges_and_aliases(parsed: Parsed, captures: Captures) -> None:
             captures["method"] += methods
 
 
-class _Reader(TypeReader):
+class _EcmaScriptReader(TypeReader):
     def name(self, node: Node) -> str:
         return _name(self.parsed, node)
 

@@ -44,13 +44,13 @@ def extract(parsed: Parsed) -> Facts:
     for node in captures["locals"]:
         if field_text(parsed, node, "type") != "var":
             captures["type_of"] += node.children_by_field_name("declarator")
-    reader = _Reader(parsed)
+    reader = _JavaReader(parsed)
     package = reader.name(in_order(captures["package"])[0]) if captures["package"] else ""
     types = reader.read(captures, package)
     return Facts(count_sites(captures), types, *_imports(parsed, captures["imports"]), package)
 
 
-class _Reader(TypeReader):
+class _JavaReader(TypeReader):
     def name(self, node: Node) -> str:
         if node.type.endswith("_declaration"):
             return field_text(self.parsed, node, "name")

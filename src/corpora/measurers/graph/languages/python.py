@@ -37,7 +37,7 @@ def extract(parsed: Parsed) -> Facts:
     imports, wildcards = _imports(parsed, captures)
     captures["not.references"] = captures["callee"].copy()
     _mark_definitions(parsed, captures, imports)
-    types = _Reader(parsed).read(captures)
+    types = _PythonReader(parsed).read(captures)
     called = _called(parsed, captures, imports, types)
     return Facts(count_sites(captures), types, imports, wildcards, called=called)
 
@@ -48,7 +48,7 @@ def _name(parsed: Parsed, node: Node) -> str:
     return dotted_name(parsed, children(node)[0] if node.type == "subscript" else node, _NAME_NODES)
 
 
-class _Reader(TypeReader):
+class _PythonReader(TypeReader):
     def name(self, node: Node) -> str:
         return _name(self.parsed, node)
 

@@ -1,0 +1,1 @@
+"""From measured corpora to stored observations, and from the documents to a policy."""

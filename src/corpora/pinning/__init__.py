@@ -1,0 +1,1 @@
+"""From the arguments of `add` and `bump` to pins."""

@@ -1,0 +1,1 @@
+"""Searches that run a side many times: isolating crashes, bisecting and reducing."""

@@ -1,0 +1,265 @@
+"""Where a tool runs: a private folder, with the placeholders and environment that go with it."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import count
+from pathlib import Path
+
+from corpora.documents.settings.command_lines import expand, fill, placeholders
+from corpora.documents.settings.measurer import MeasurerSettings
+from corpora.errors import ToolError
+from corpora.model import limits
+from corpora.model.measurements import Context, Invocation
+from corpora.model.pins import Pin
+from corpora.model.text import printable
+from corpora.system import commands, processes
+from corpora.system.files import scratch_folder
+from corpora.tool.failures import tool_error
+from corpora.tool.formats.sarif import admitted_failure
+from corpora.tool.masks import Masks
+from corpora.tool.outcome import BadEnding, Outcome
+from corpora.tool.output import Output, Unusable, end_of
+from corpora.tool.programs import locate
+from corpora.tool.stderr import crash_line
+
+_LEAST_FREE_BYTES = 4096
+# A socket's path may have 104 bytes on macOS, and Python's multiprocessing adds 32 to TMPDIR.
+_LONGEST_TMPDIR = 50
+_SHORT_FOLDER = Path("/tmp")
+
+
+class RunDirectory:
+    """The folders of a run. All the steps that run in it share one timeout."""
+
+    def __init__(
+        self, settings: MeasurerSettings, context: Context, base: Path, name: str, label: str
+    ) -> None:
+        self.settings, self.context, self.base = settings, context, base
+        self.project, self.copy = context.project.absolute(), base / "copy" / name
+        self.tmp = base / "tmp"
+        self.values = {
+            "dir": str(self.copy),
+            "root": str(self.project),
+            "scratch": str(base / "scratch"),
+            "output": str(base / "output"),
+            **{placeholder: str(folder) for placeholder, folder in context.folders.items()},
+        }
+        self.lists: dict[str, Sequence[str]] = {"args": (), "paths": (".",)}
+        for folder in (self.copy, base / "scratch", self.tmp):
+            folder.mkdir(parents=True)
+        self._label, self._numbers, self._spent = label, count(), 0.0
+        self._history: list[Outcome] = []
+        self._last: Outcome
+        self._programs: dict[str, str] = {}
+        self._inherited = processes.clean_environment()
+        self._slot: ExitStack | None = None
+
+    @cached_property
+    def masks(self) -> Masks:
+        others = {folder: f"{{{name}}}" for name, folder in self.context.folders.items()}
+        others[self.tmp] = "{scratch}/tmp"
+        return Masks(self.copy, self.base, self.project, self.settings.ignore, others)
+
+    @property
+    def remaining(self) -> float:
+        """The seconds that are left of the timeout."""
+        return max(self.settings.timeout - self._spent, 0)
+
+    def run(
+        self,
+        step: Sequence[str],
+        ok_exit_codes: Sequence[int] = (0,),
+        *,
+        cwd: Path | None = None,
+        crashes: bool = True,
+        values: Mapping[str, str] | None = None,
+        files: Sequence[str] = (),
+        limit: float | None = None,
+    ) -> Outcome:
+        """Run one step to its end, however it ends. Several threads may do so at once.
+
+        `crashes` looks for one on its stderr, and `values` and `files` fill further placeholders.
+        A step with a `limit` of its own, in seconds, is one of many that share the cores.
+        """
+        if not (self._slot or self.settings.runs_on_each_file):
+            self._slot = ExitStack()
+            self._slot.enter_context(self.context.slot)
+        values = self.values | dict(values or {})
+        argv = tuple(expand(step, values, self.lists | {"files": files}))
+        number = next(self._numbers)
+        stdout, stderr = self.base / f"{number}.out", self.base / f"{number}.err"
+        own = limit is not None and limit < self.remaining
+        planned = Outcome(
+            argv,
+            stdout,
+            stderr,
+            Path(values["output"]),
+            tuple(ok_exit_codes),
+            timeout=limit if limit and own else self.settings.timeout,
+            timeout_key="file-timeout" if own else "timeout",
+        )
+        cwd = cwd or self.copy
+        added = self._variables(cwd, values)
+        outcome = self._invoke(planned, cwd, added, min(planned.timeout, self.remaining))
+        if crashes:
+            outcome = replace(outcome, crash=crash_line(stderr, self.settings.crash_patterns))
+        self._last = outcome
+        if limit is None:
+            self._history.append(outcome)
+        self._spent += outcome.seconds / (1 if limit is None else self.context.cores)
+        if listener := self.context.listener:
+            said = (
+                end_of(path, limits.TOOL_OUTPUT_BYTES) for path in (stdout, outcome.output, stderr)
+            )
+            printed, written, errors = said
+            program = self._programs.get(argv[0], argv[0])
+            listener(
+                Invocation(
+                    (program, *argv[1:]), cwd, added, outcome.status, printed + written, errors
+                )
+            )
+        return outcome
+
+    def release_slot(self) -> None:
+        """Let another tool start. A run on a whole tree holds a slot from its first step on."""
+        if self._slot:
+            self._slot.close()
+        self._slot = None
+
+    def _invoke(
+        self, planned: Outcome, cwd: Path, added: Mapping[str, str], seconds: float
+    ) -> Outcome:
+        env, (name, *arguments) = {**self._inherited, **added}, planned.argv
+        if (program := self._programs.get(name) or locate(name, self.project, env)) is None:
+            where = "under the project root" if os.sep in name else "on PATH"
+            why = f"was not found {'there' if os.path.isabs(name) else where}."
+            return replace(planned, not_started=f"{why} Install it, or correct the command.")
+        self._programs[name] = program
+        start = partial(
+            commands.run,
+            [program, *arguments],
+            cwd=cwd,
+            env=env,
+            stdout=planned.stdout,
+            stderr=planned.stderr,
+            timeout=seconds,
+            usage=self.context.usage,
+        )
+        try:
+            ended = start()
+            # Node drops what a pipe has no room for when it exits, and loses nothing to a file.
+            if ended.cut_off and not (ended.timed_out or ended.overflowed or ended.unsaved):
+                planned.discard()
+                ended = start(pipes=False)
+        except (OSError, ValueError) as error:
+            why = (
+                f"could not be started ({getattr(error, 'strerror', error)}). "
+                "Check that it is executable, and that a script's first line names its interpreter."
+            )
+            return replace(planned, not_started=why)
+        # A tool that writes files of its own may not notice that the disk is full.
+        disk = shutil.disk_usage(self.base)
+        full = "the disk is full" if disk.free < _LEAST_FREE_BYTES < disk.total else ""
+        return replace(
+            planned,
+            status=ended.status,
+            timed_out=ended.timed_out,
+            overflowed=ended.overflowed,
+            unsaved=ended.unsaved or full,
+            seconds=ended.seconds,
+            usage=ended.usage,
+        )
+
+    def _variables(self, cwd: Path, values: Mapping[str, str]) -> dict[str, str]:
+        private = {
+            "PWD": str(cwd),
+            "TMPDIR": str(self.tmp),
+            "NO_COLOR": "1",
+            # The copy is no repository, and git must not take one above it for the corpus's.
+            "GIT_CEILING_DIRECTORIES": str(self.base),
+        }
+        return private | {name: fill(value, values) for name, value in self.settings.env.items()}
+
+    def output(self, outcome: Outcome, steps: Sequence[Sequence[str]], stream: str) -> Output:
+        """What a step reported: the `{output}` file if the commands name it, or else a stream."""
+        path = outcome.stream(stream)
+        words = [word for step in steps for word in step] + [*self.settings.env.values()]
+        if any("output" in placeholders(word) for word in words):
+            path = outcome.output
+            if not path.is_file():
+                raise Unusable("did not write the {output} file.")
+        elif stream == "both":
+            path = outcome.stdout.with_suffix(".both")
+            with path.open("w", encoding="utf-8", errors="surrogateescape") as both:
+                for each in (outcome.stdout, outcome.stderr):
+                    both.writelines(Output(each, self.settings.encoding).pieces())
+                    both.write("\n")
+            return Output(path)
+        return Output(path, self.settings.encoding)
+
+    def error(self, ending: BadEnding, outcome: Outcome | None = None) -> ToolError:
+        """The error for a step that did not count, by default the last. It keeps a log."""
+        last = outcome or self._last
+        output, history = last.output, [s for s in self._history if s.stdout != last.stdout]
+        # Semgrep tells of a broken rule only in its SARIF, and of success on stderr.
+        if ending.kind == "failed" and self.settings.format == "sarif":
+            log = output if output.is_file() else last.stream(self.settings.stream)
+            with suppress(Unusable):
+                if reason := admitted_failure(Output(log, self.settings.encoding)):
+                    ending = ending._replace(cause=f"{ending.cause} In its output, {reason}.")
+        return tool_error(ending, [*history, last], self.masks, self._label, self.context)
+
+
+@contextmanager
+def run_directory(
+    settings: MeasurerSettings,
+    context: Context,
+    label: str,
+    *,
+    name: str = "",
+    pin: Pin | None = None,
+    at: Path | None = None,
+) -> Iterator[RunDirectory]:
+    """An empty run directory that is removed afterwards. Unusable output becomes a ToolError.
+
+    `name` is that of the copy's folder, and `label` starts a log's. A caller that chooses the
+    place with `at` also removes it.
+    """
+    try:
+        with nullcontext(at) if at else scratch_folder() as base:
+            directory = RunDirectory(settings, context, base, name or "corpus", label)
+            directory.values |= (pin or Pin("", ""))._asdict()
+            try:
+                with _short_name(directory.tmp) as directory.tmp:
+                    yield directory
+            except Unusable as unusable:
+                raise directory.error(BadEnding("unusable", str(unusable))) from None
+            finally:
+                directory.release_slot()
+    except OSError as error:
+        cause, fix = (
+            str(error),
+            "If the temporary folder is full, free some space or point TMPDIR elsewhere.",
+        )
+        if error.errno == errno.ENAMETOOLONG:
+            cause = f"a path is too long (...{str(error.filename)[-100:]})"
+            fix = 'Point TMPDIR at a shorter folder, or list that path under "exclude".'
+        raise ToolError(
+            f"cannot make or read the tool's copy: {printable(cause)}. {fix}"
+        ) from error
+
+
+@contextmanager
+def _short_name(folder: Path) -> Iterator[Path]:
+    """The folder, or a link to it if its path leaves no room for the name of a socket in it."""
+    if len(os.fsencode(folder)) <= _LONGEST_TMPDIR or not os.access(_SHORT_FOLDER, os.W_OK):
+        yield folder
+        return
+    with scratch_folder(_SHORT_FOLDER) as short:
+        (short / "t").symlink_to(folder)
+        yield short / "t"

@@ -1,0 +1,161 @@
+"""`format = "text"`: a finding on each line that fits a pattern, with its detail under it.
+
+Other lines are counted in a warning.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+from itertools import chain, dropwhile, pairwise
+from operator import itemgetter
+
+from corpora.documents.settings.output import GROUPS
+from corpora.model.measurements import Measurement
+from corpora.model.text import counted, printable
+from corpora.tool.formats import Finished
+from corpora.tool.formats.continuations import CONTEXT, Continuation, module_lines
+from corpora.tool.output import Crashed, Unusable, stray_byte, wrong_encoding
+from corpora.tool.stderr import crash_in
+from corpora.tool.tally import Tally, position, score
+
+_SHOWN = 5
+_SEARCHED = 500
+_DEFAULT_PATTERN = re.compile(
+    r"""^(?!\s|\d+\ +\||\[?(?:[\d/-]+[T\ ])?\d\d?:\d\d:\d\d)  # neither quoted source nor a log
+    (?P<path>.[^:]*+(?::[^:]*+)*?)
+    (?!(?<=[\ T]\d\d):\d\d:\d\d)(?<![\ T]\d\d:\d\d)            # nor a time of day further on
+    (?::cell\ (?P<cell>\d{1,9}))?:(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?:(?!\d+:)\s*
+    (?P<message>.*)""",
+    re.VERBOSE,
+)
+_LEADING_RULE = re.compile(
+    r"""(?:(?:error|warning|note):?\ ?)?\[([^\s\[\]*]+)\]:?(?:\s+|$)  # error[E0308]: or [rule]
+    | ([A-Z]+\d+):?(?:\s+|$)                                          # F401
+    | ([a-z][a-z0-9]*(?:-[a-z0-9]+)+):\s+                             # invalid-syntax:
+    """,
+    re.VERBOSE,
+)
+_TRAILING_RULE = re.compile(r"\[([^\s\[\]]+)\]")
+# What tools print before a path, and a pattern takes in with it.
+_PREFIX = re.compile(
+    r"""(?:\s*(?:(?:in\ file\ included\ )?from\ |inlined\ from\ .*\ at\ |at\ |-->|:::
+    | (?:fatal\ )?(?:error|warning|note|info)(?:\[\w+\])?:\ |\[(?:error|warn|warning|info)\]\ (?!\[)
+    | (?:would\ reformat|reformatted|cannot\ format|would\ fix|fixing):?\ ))*\s*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A word that may be a file: with a line number after it, in quotes, or alone on its line.
+_PLACE = re.compile(r"""(?<![^\s"'(:])[^\s"'(:]++(?=[:(]\d|\ line\ \d|")|^\S++$""")
+
+
+class _Unmatched:
+    """The lines that are no finding and belong to none."""
+
+    def __init__(self, tally: Tally) -> None:
+        self.naming_a_file = ""
+        """The first of them that names a file of the corpus, before any finding."""
+        self._tally, self._count = tally, 0
+        self._examples: list[str] = []
+        self.last: deque[str] = deque(maxlen=_SEARCHED)
+        """The latest of them since the last finding, where a crash would be."""
+
+    def add(self, number: int, line: str, *, first: bool) -> None:
+        masks, tracks = self._tally.masks, self._tally.tracks
+        if masks.covers(line):
+            return
+        self.last.append(line)
+        if first and not self.naming_a_file:
+            masked = masks.message(line)
+            if any(map(tracks, _PLACE.findall(masked[:1000]))):
+                self.naming_a_file = f"line {number} names a file: `{masked.strip()[:160]}`"
+        if not CONTEXT.match(line[:1000]):
+            self._count += 1
+            if self._count <= _SHOWN:
+                self._examples.append(f"line {number}: {printable(masks.message(line)[:160])}")
+
+    def warnings(self) -> list[str]:
+        more = f"; and {self._count - _SHOWN} more" if self._count > _SHOWN else ""
+        examples = f"{'; '.join(self._examples)}{more}"
+        fix = 'Cover a finding with "pattern", and any other line with "ignore"'
+        count = counted(self._count, "unmatched line")
+        return [f"{count} of output ({examples}). {fix}"][: self._count]
+
+
+def read(run: Finished, tally: Tally) -> Measurement:
+    own = run.settings.pattern
+    pattern = re.compile(own) if own else _DEFAULT_PATTERN
+    add, unmatched = _adder(pattern, tally), _Unmatched(tally)
+    continuation = partial(Continuation, tally.masks, lru_cache(partial(module_lines, run.before)))
+    # A finding is added when the next one starts, since its detail follows it.
+    last, last_number, under, stray = None, 0, None, 0
+    for number, (line, following) in enumerate(pairwise(chain(run.output.lines(), [""])), 1):
+        if not (stray or line.isascii()) and stray_byte(line) is not None:
+            stray = number
+        if line.strip() and (match := pattern.search(line)):
+            if last:
+                add(last, last_number, under.lines if under else ())
+            last, last_number, under = match, number, None
+            unmatched.last.clear()
+        elif not (last and (under := under or continuation()).take(line, following)):
+            unmatched.add(number, line, first=not last)
+    # A wrapper with 2>&1 puts the tool's crash here. Indented lines may be quoted source.
+    ending = "\n".join(dropwhile(lambda line: line[0].isspace(), unmatched.last))
+    if crash := crash_in(ending, run.settings.crash_patterns):
+        raise Crashed(tally.masks.message(crash))
+    if last:
+        add(last, last_number, under.lines if under else ())
+    elif unmatched.naming_a_file:
+        raise Unusable(
+            f"printed no line that {'the pattern' if own else 'path:line[:column]: message'} "
+            f"fits, yet {unmatched.naming_a_file}. Have it print a finding a line, or correct "
+            '"format" or "pattern". If such lines are no findings, cover them with "ignore".'
+        )
+    tally.warnings += unmatched.warnings()
+    if stray:
+        tally.warnings.append(f"in the output, {wrong_encoding(stray)}")
+    return tally.measurement()
+
+
+def _adder(
+    pattern: re.Pattern[str], tally: Tally
+) -> Callable[[re.Match[str], int, Sequence[str]], None]:
+    """Make the function that adds a match to the tally. It may be called millions of times."""
+    # A part with no group is the empty string that is put after the groups.
+    parts = itemgetter(*(pattern.groupindex.get(name, 0) - 1 for name in GROUPS))
+    rule_in = None if "kind" in pattern.groupindex else lru_cache(10_000)(_rule_in)
+    line_of, column_of, cell_of = (
+        cache(partial(position, name=name)) for name in ("line", "column", "cell")
+    )
+    path_of = cache(lambda raw: raw if tally.tracks(raw) else without_prefix(raw))
+
+    def add(match: re.Match[str], number: int, under: Sequence[str]) -> None:
+        path, line, column, kind, message, value, cell, detail = parts((*match.groups(""), ""))
+        message = message.strip()
+        if rule_in:
+            kind, message = rule_in(message)
+        if detail or under:
+            detail = "\n".join(filter(None, [detail.strip(), *under]))
+        try:
+            line, column, cell = line_of(line), column_of(column), cell_of(cell) if cell else 0
+            value = score(value) if value else None
+        except ValueError as error:
+            raise Unusable(
+                f'printed a finding on line {number}, but {error}. Correct "pattern".'
+            ) from None
+        tally.add(path_of(path), line, column, kind, message, value, detail, cell)
+
+    return add
+
+
+def without_prefix(path: str) -> str:
+    return _PREFIX.sub("", path, count=1)
+
+
+def _rule_in(message: str) -> tuple[str, str]:
+    """The rule that leads a message or ends it in brackets, and the rest of the message."""
+    if leading := _LEADING_RULE.match(message):
+        return leading[leading.lastindex or 0], message[leading.end() :]
+    rest, _, last = message.rpartition(" ")
+    if trailing := _TRAILING_RULE.fullmatch(last):
+        return trailing[1], rest.rstrip()
+    return "", message

@@ -1,0 +1,260 @@
+"""Collecting the findings of any format: masking, counting and sorting them.
+
+There may be millions, so they are handled in batches, with one list for each part of a finding.
+"""
+
+import math
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import groupby, repeat
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from corpora.documents.settings.measurer import MeasurerSettings
+from corpora.model import limits
+from corpora.model.kinds import matches
+from corpora.model.languages import OTHER
+from corpora.model.measurements import Finding, Measurement
+from corpora.model.text import counted, some
+from corpora.model.trees import Tree
+from corpora.system.processes import pause
+from corpora.tool.fields import shown
+from corpora.tool.masks import Masks, encodable
+from corpora.tool.output import Unusable
+
+NO_RULE = "unclassified"
+BATCH = 500
+_SHARED_TEXTS = 20_000
+
+
+def position(raw: Any, name: str, first: int = 1) -> int:
+    """A line or column counted from 1, or 0 for none. ValueError says what is wrong with it."""
+    if type(raw) is not int:
+        if raw is None or raw == "":
+            return 0
+        whole = type(raw) is float and raw.is_integer()
+        digits = type(raw) is str and len(raw) < 20 and raw.strip().removeprefix("-").isdecimal()
+        if not (whole or digits):
+            raise ValueError(f"its {name} is {shown(raw)}, not a whole number")
+    number = int(raw) + 1 - first
+    if number > limits.COUNT:
+        raise ValueError(f"its {name} is too large")
+    return max(number, 0)
+
+
+def score(raw: Any) -> float | None:
+    """A finding's value. ValueError says what is wrong with it."""
+    if raw is None or raw == "":
+        return None
+    try:
+        if type(raw) is not bool and math.isfinite(number := float(raw)):
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"its value is {shown(raw)}, not a finite number")
+
+
+def path_of_uri(uri: str) -> str:
+    """A `file:` URI as a path, decoded once. `#` and `?` belong to the name."""
+    rest = uri[len("file:") :]
+    if rest.startswith("//"):
+        rest = "/" + rest[2:].partition("/")[2]
+    return unquote(rest, errors="surrogateescape")
+
+
+class Batch(NamedTuple):
+    """Findings as the tool gave them, with one sequence for each part."""
+
+    paths: Sequence[str]
+    lines: Sequence[int]
+    columns: Sequence[int]
+    kinds: Sequence[str]
+    messages: Sequence[str]
+    values: Sequence[float | None]
+    details: Sequence[str]
+    cells: Sequence[int]
+
+
+class Tally:
+    """The findings of one run. With `keep=False` they are only counted."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        copy: Path,
+        masks: Masks,
+        settings: MeasurerSettings,
+        *,
+        keep: bool,
+        tracked: Collection[str] = (),
+        default_path: str = "",
+    ) -> None:
+        """`tracked` stands in for the tree's paths, and `default_path` for a path left out."""
+        self._default_path = default_path
+        self.masks, self.keep = masks, keep
+        self.warnings: list[str] = []
+        self._tree, self._copy, self._settings = tree, str(copy), settings
+        self._tracked = tracked or {file.path for file in tree.files}
+        self._pending: list[tuple[Any, ...]] = []
+        self._by_path: defaultdict[str, list[Finding]] = defaultdict(list)
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._paths, self._kinds = cache(self._path), cache(self._kind)
+        self._fatal_messages = cache(self._fatal_patterns)
+        self._texts: dict[str, str] = {}
+        self._valued = False
+
+    def add(
+        self,
+        path: str,
+        line: int,
+        column: int,
+        kind: str,
+        message: str,
+        value: float | None = None,
+        detail: str = "",
+        cell: int = 0,
+    ) -> None:
+        """Add a finding as the tool gave it. A fatal one raises Unusable, by `measurement`."""
+        self._pending.append((path, line, column, kind, message, value, detail, cell))
+        if len(self._pending) == BATCH:
+            self._flush()
+
+    def extend(self, batch: Batch) -> None:
+        """Add many findings. Raise Unusable if one is fatal."""
+        pause(0)
+        paths, kinds = list(map(self._paths, batch.paths)), list(map(self._kinds, batch.kinds))
+        self._counts.update(zip(paths, kinds, strict=True))
+        fatal = any(map(self._fatal_messages, set(kinds)))
+        if fatal:
+            for path, line, kind, text in zip(
+                paths, batch.lines, kinds, batch.messages, strict=True
+            ):
+                self.refuse_fatal(kind, text, f" at {path}:{line}")
+        if not self.keep:
+            return
+        details = batch.details
+        if any(batch.cells):
+            details = [*map(_with_cell, details, batch.cells)]
+        messages = self._shared(self.masks.messages(batch.messages))
+        details = self._shared(self.masks.details(details))
+        self._valued = self._valued or batch.values.count(None) < len(paths)
+        parts = (
+            paths,
+            batch.lines,
+            batch.columns,
+            kinds,
+            messages,
+            batch.values,
+            details,
+            batch.cells,
+        )
+        # This is `Finding(*row)` without a call in Python for each.
+        findings = map(tuple.__new__, repeat(Finding), zip(*parts, strict=True))
+        for path, run in groupby(findings, itemgetter(0)):
+            self._by_path[path] += run
+
+    def refuse_fatal(self, kind: str, message: str = "", where: str = "") -> None:
+        if any(fnmatchcase(message, each) for each in self._fatal_messages(self._kinds(kind))):
+            said = f": {message[:300]}" if message else "."
+            raise Unusable(f'reported {kind}{where}, which "fatal-kinds" lists{said}')
+
+    def relative(self, path: str) -> str:
+        """A path as the tool gave it, made relative to the corpus or else masked."""
+        return self._paths(path)
+
+    def tracks(self, path: str) -> bool:
+        """Whether a path, as the tool gave it, is a file in scope."""
+        return self._paths(path) in self._tracked
+
+    def measurement(self, status: dict[str, Any] | None = None) -> Measurement:
+        self._flush()
+        counts: Counter[str] = Counter()
+        by_language: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        language = cache(self._tree.language_of)
+        for (path, kind), count in self._counts.items():
+            counts[kind] += count
+            by_language[language(path) or OTHER][kind] += count
+        files = Counter(language(file.path) for file in self._tree.files if file.regular)
+        findings: list[Finding] = []
+        # The caches refer back to this object, so it lives until a collection. Findings must not.
+        for path in sorted(self._by_path):
+            pause(0)
+            findings += sorted(self._by_path.pop(path), key=_by_value if self._valued else None)
+        self._texts.clear()
+        return Measurement(
+            counts=dict(sorted(counts.items())),
+            files={name: files[name] for name in sorted(filter(None, files))},
+            counts_by_language={
+                name: dict(sorted(by_language[name].items())) for name in sorted(by_language)
+            },
+            findings=findings,
+            status=status or {},
+            warnings=self.warnings + self._unknown_paths(),
+        )
+
+    def _flush(self) -> None:
+        rows, self._pending = self._pending, []
+        if rows:
+            self.extend(Batch(*zip(*rows, strict=True)))
+
+    def _shared(self, texts: Sequence[str]) -> list[str]:
+        """The same texts, with one string for equal ones."""
+        # Where texts seldom repeat, starting afresh is much quicker than evicting one.
+        if len(self._texts) > _SHARED_TEXTS:
+            self._texts.clear()
+        return list(map(self._texts.setdefault, texts, texts))
+
+    def _unknown_paths(self) -> list[str]:
+        """A warning about the findings whose path is no file in scope."""
+        unknown: Counter[str] = Counter()
+        for (path, _), count in self._counts.items():
+            if path and path not in self._tracked:
+                unknown[path] += count
+        # A formatter's new files are meant to be reported.
+        if not unknown or self._settings.format == "tree":
+            return []
+        paths = sorted(unknown)
+        warning = (
+            f"{counted(unknown.total(), 'finding names', 'findings name')} no file of the corpus: "
+            f"{some([path[:160] for path in paths], 3)}"
+        )
+        for path in paths[:3]:
+            if longer := [each for each in self._tracked if each.endswith(f"/{path}")]:
+                advice = "have the tool print paths that are absolute, or relative to the corpus"
+                return [f"{warning}. If {path} is {min(longer)}, {advice}"]
+        return [warning]
+
+    def _path(self, raw: str) -> str:
+        if raw in self._tracked or not raw:
+            return raw or self._default_path
+        if raw.startswith("file:/"):
+            raw = path_of_uri(raw)
+        if (windows := raw.replace("\\", "/").removeprefix("./")) in self._tracked:
+            raw = windows
+        absolute = os.path.normpath(os.path.join(self._copy, raw))
+        if absolute == self._copy:
+            return ""
+        relative = absolute.removeprefix(self._copy + os.sep)
+        return relative if relative in self._tracked else encodable(self.masks.places(relative))
+
+    def _kind(self, raw: str) -> str:
+        return encodable(self.masks.places(raw.strip())) or self._settings.default_kind or NO_RULE
+
+    def _fatal_patterns(self, kind: str) -> list[str]:
+        """The patterns of the messages that are fatal with this kind."""
+        rules = (rule.partition(": ") for rule in self._settings.fatal_kinds)
+        return [text or "*" for name, _, text in rules if matches(kind, name)]
+
+
+def _with_cell(detail: str, cell: int) -> str:
+    return f"cell: {cell}\n{detail}".removesuffix("\n") if cell else detail
+
+
+def _by_value(finding: Finding) -> tuple[Any, ...]:
+    """A sort key that puts a finding with no value before one with a value."""
+    return (*finding[:5], -math.inf if finding.value is None else finding.value, *finding[6:])
