@@ -40,7 +40,7 @@ def normalised(findings: Iterable[Finding]) -> list[Finding]:
 
 def without_detail(findings: Iterable[Finding]) -> list[Finding]:
     """Sorted findings as a source that holds no detail would give them. They stay sorted."""
-    return [Finding(*each[:6]) if each.detail or each.cell else each for each in findings]
+    return [Finding(*each[:6]) if any(each[6:]) else each for each in findings]
 
 
 def exact(value: float) -> Decimal:

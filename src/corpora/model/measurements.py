@@ -45,9 +45,10 @@ class Finding(NamedTuple):
     message: str = ""
     value: float | None = None
     detail: str = ""
-    """All else that the tool said of it, such as its severity, its notes and its fix."""
+    """All else that the tool said of it, such as its severity and its notes."""
     cell: int = 0
     """The cell of a notebook, within which the line is then counted."""
+    fix: tuple[Edit, ...] = ()
 
 
 class Reads(NamedTuple):

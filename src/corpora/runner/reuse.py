@@ -11,7 +11,7 @@ import corpora
 from corpora.cache.store import get_or_make
 from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.definitions import Definition
-from corpora.model.measurements import CRASH_KINDS, Context, Finding, Measurement, Reads
+from corpora.model.measurements import CRASH_KINDS, Context, Edit, Finding, Measurement, Reads
 from corpora.model.trees import Tree
 from corpora.runner import keys
 
@@ -95,6 +95,8 @@ def _decode(body: bytes) -> Measurement:
     data = json.loads(body)
     if reads := data["reads"]:
         data["reads"] = Reads(reads[0], None if reads[1] is None else frozenset(reads[1]))
-    data["findings"] = [*map(Finding._make, data["findings"])]
+    data["findings"] = [
+        Finding(*row[:-1])._replace(fix=tuple(map(Edit._make, row[-1]))) for row in data["findings"]
+    ]
     data["outputs"] = {path: text.encode("latin-1") for path, text in data["outputs"].items()}
     return Measurement(**data | {"usage": None})

@@ -152,6 +152,7 @@ class Tally:
             batch.values,
             details,
             batch.cells,
+            [()] * len(paths),
         )
         # This is `Finding(*row)` without a call in Python for each.
         findings = map(tuple.__new__, repeat(Finding), zip(*parts, strict=True))

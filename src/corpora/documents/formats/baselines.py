@@ -90,7 +90,7 @@ def encode(header: Header, findings: Sequence[Finding]) -> Iterator[str]:
         yield from (f"read: {_escaped(path)}" for path in read)
     yield ""
     escaped = lru_cache(_CACHE_SIZE)(_escaped)
-    for path, line, column, kind, message, value, detail, cell in findings:
+    for path, line, column, kind, message, value, detail, cell, _ in findings:
         columns = f"{escaped(kind)}\t{escaped(message)}\t{'' if value is None else value}"
         if detail or cell:
             columns += f"\t{escaped(detail)}" + (f"\tcell {cell}" if cell else "")
@@ -201,6 +201,7 @@ class Decoder:
             number,
             detail and self._detail(detail),
             integer(cell) if cell else 0,
+            (),
         )
         return tuple.__new__(Finding, parts)  # `Finding(*parts)`, without its call in Python.
 

@@ -102,7 +102,7 @@ def _summary(result: DiffResult) -> dict[str, Any]:
 
 
 def _place(corpus: CorpusDiff, finding: Finding) -> str:
-    path, line, column, kind, _, _, _, cell = finding
+    path, line, column, kind, _, _, _, cell, _ = finding
     excerpt = corpus.excerpts.get((path, line, cell) if cell else (path, line))
     quoted = f", {json.dumps(excerpt._asdict())[1:-1]}" if excerpt else ""
     if cell:
