@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from corpora.model.measurements import Crash
+
 
 class CorporaWarning(UserWarning):
     """Something that is allowed, and probably not meant."""
@@ -101,18 +103,21 @@ class ToolError(CorporaError):
     """A measurer crashed, or printed something that is no result."""
 
     code = "tool-failed"
-    ending = "unusable"
-    """How the tool ended: "failed", "crashed", "timeout", or else "unusable"."""
-    signature = ""
-    """What tells this crash from another, and stays the same on a smaller input."""
-    last_read: str | None = None
-    """The file that the tool read last, where that is known."""
+    crash: Crash | None = None
+    """How the tool ended, if it ran."""
 
 
 class ToolTimeout(ToolError):
     """A measurer ran past its deadline."""
 
     code = "tool-timeout"
+
+
+def crash_error(crash: Crash) -> ToolError:
+    message = f"{crash.report}\nLog: {crash.log}" if crash.log else crash.report
+    error = ToolTimeout(message) if crash.kind == "timeout" else ToolError(message)
+    error.crash = crash
+    return error
 
 
 class BuildError(CorporaError):

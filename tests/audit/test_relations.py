@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from corpora.audit.relations.experiments import EXPERIMENTS
-from corpora.audit.relations.narrowing import TRIES, narrow
-from corpora.audit.relations.verdicts import audit
 from corpora.cache.layout import results_dir
 from corpora.model.audit import RELATIONS
 from corpora.model.measurements import Finding, Measurement
+from corpora.search.narrowing import narrow
+from corpora.search.relations.experiments import EXPERIMENTS
+from corpora.search.relations.verdicts import MOST_TRIES, audit
 from corpora.system.folders import folder_tree
 from tests.support.repos import write_files
 
@@ -197,12 +197,26 @@ def test_a_declared_kind_with_brackets_matches_itself(tmp_path):
     assert found["comments"].outcome == "violated"
 
 
-def test_narrowing_finds_a_minimal_set_and_is_bounded():
-    assert narrow(range(5000), lambda items: 4321 in items) == ([4321], True)
-    assert narrow(range(16), lambda items: {3, 12} <= set(items)) == ([3, 12], True)
+def test_narrowing_finds_a_minimal_set():
+    assert narrow(range(5000), lambda items: 4321 in items) == [4321]
+    assert narrow(range(16), lambda items: {3, 12} <= set(items)) == [3, 12]
     tries = []
-    assert narrow(range(500), lambda items: bool(tries.append(items))) == ([*range(500)], False)
-    assert len(tries) == TRIES
+    assert narrow(range(500), lambda items: tries.append(items) or 7 in items, [7]) == [7]
+    assert tries == [[7], []]
+
+
+def test_the_search_for_a_witness_is_bounded(tmp_path):
+    write_files(tmp_path, {f"m{number}.py": "print(1)\n" for number in range(200)})
+    runs = []
+
+    def needs_them_all(tree):
+        runs.append(tree)
+        moved = len(tree.files) == 200 and "moved" in tree.root.name
+        return Measurement({"print": 2 if moved else 1}, {})
+
+    (verdict,) = audit(folder_tree(tmp_path), "it", {"other-folder": ("*",)}, needs_them_all)
+    assert (len(verdict.witness.files), verdict.witness.minimal) == (200, False)
+    assert len(runs) <= 2 * MOST_TRIES + 2
 
 
 SEARCH = "grep -rnH --include=*.py {} . || true"

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from corpora.audit.relations import rewrites
+from corpora.search.relations import rewrites
 
 EDITS = ("toggle_line_ends", "toggle_bom", "shifted", "with_blank_lines", "with_comments")
 PYTHON = '''\

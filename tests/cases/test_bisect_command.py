@@ -35,9 +35,9 @@ def test_every_change_is_blamed_in_one_search_that_resumes_for_free(tool):
     filler(tool, TODO, 5)
     added = tool.commit(TODO | X, "Add T2")
     filler(tool, TODO | X, 4)
-    tool.commit(TODO | {"x =": "T2 reworded"})
-    removed = tool.commit({"x =": "T2 reworded"}, "Drop T1")
-    filler(tool, {"x =": "T2 reworded"}, 4)
+    filler(tool, TODO | X, 1)
+    removed = tool.commit(X, "Drop T1")
+    filler(tool, X, 4)
     result = bisect(tool)
     assert blamed(result) == [
         (added, [("added", "T2", "b.py")]),
@@ -73,7 +73,7 @@ def test_a_crash_an_unread_file_and_uncommitted_changes_are_blamed(tool):
     tool.project.write(
         "tool.py", source.replace('"*.py"', '"[abd].py"') + "print('b.py:1: T9 new')"
     )
-    assert blamed(bisect(tool)) == [
+    assert blamed(bisect(tool, expect=3)) == [
         (crash, [("added", "crashed", "")]),
         (skips, [("added", "unread", "c.py")]),
         (None, [("added", "T9", "b.py")]),
@@ -94,8 +94,8 @@ def test_a_flaky_finding_is_blamed_on_nobody(tool, flags):
 def test_a_kind_does_not_hide_a_crash(tool, arguments):
     tool.configure(arguments=arguments)
     tool.commit(TODO, more="assert sys.argv[1:] not in ([], ['a.py'])")
-    result = bisect(tool, "--kind", "T1", expect=3)
-    assert (result["compared"], result["failures"][0]["code"]) == (0, "tool-failed")
+    (culprit,) = bisect(tool, "--kind", "T1", expect=3)["culprits"]
+    assert culprit["changes"][0]["kind"] == "crashed"
 
 
 ON_A = "if sys.argv[1:] in ([], ['a.py']): {}".format
@@ -110,7 +110,7 @@ def test_a_crash_that_was_mended_is_not_blamed(tool, arguments, last, kind):
     tool.commit({}, more=ON_A("import forgotten"))
     tool.commit({}, more=f"{good} # mended")
     guilty = tool.commit({}, more=ON_A(last))
-    (culprit,) = bisect(tool, "--head", "main")["culprits"]  # It tries the broken commit first.
+    (culprit,) = bisect(tool, "--head", "main", expect=3 if kind == "crashed" else 1)["culprits"]
     assert (culprit["commit"], [c["kind"] for c in culprit["changes"]]) == (guilty, [kind])
 
 
@@ -172,7 +172,7 @@ def test_each_commit_gets_its_cases_in_every_format(tool):
 def test_a_crash_on_every_file_gets_its_case(project, number):
     tool = ToolProject(project, {f"m{n}.py": "x = 1\nBOOM\n" for n in range(number)})
     tool.commit({"BOOM": "crash"})
-    (case,) = bisect(tool, "--reduce")["culprits"][0]["cases"]
+    (case,) = bisect(tool, "--reduce", expect=3)["culprits"][0]["cases"]
     assert (case["kind"], [*case["files"].values()]) == ("crashed", ["BOOM\n"])
 
 

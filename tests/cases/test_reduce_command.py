@@ -45,8 +45,8 @@ def scan(project):
     return Scanner(project, {"pkg/shelf.py": SOURCE, **OTHERS})
 
 
-def cases(scan, *arguments):
-    return scan.run("reduce", *arguments, "--json", expect=0).json["cases"]
+def cases(scan, *arguments, expect=0):
+    return scan.run("reduce", *arguments, "--json", expect=expect).json["cases"]
 
 
 def test_the_finding_at_a_place_is_followed_and_not_another_of_its_kind(scan):
@@ -118,7 +118,7 @@ def test_a_crash_keeps_its_signature(scan, command):
     scan.configure(command=command)
     scan.build(CRASHES, "new")
     scan.build("for path in files: open(path).read()")
-    (case,) = cases(scan, "--new", "./new")
+    (case,) = cases(scan, "--new", "./new", expect=3)
     text = case["files"]["pkg/shelf.py"]
     assert (case["kind"], len(case["files"])) == ("crashed", 1)
     assert "AttributeError" in " ".join(case["said"]["new"])

@@ -55,10 +55,11 @@ def test_new_and_deleted_files_count_but_caches_and_setup_do_not(rig):
         format="tree",
     )
     assert [(f.path, f.kind) for f in result.findings] == [
+        ("log.txt", "created"),
         ("main.go", "deleted"),
         ("new.py", "created"),
     ]
-    assert result.status == {"changedFiles": 2}
+    assert result.status == {"changedFiles": 3}
 
 
 def test_two_settings_of_a_real_formatter_differ_only_where_they_disagree(rig):

@@ -1,34 +1,56 @@
 from collections import Counter
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpora.search.bisect import EndDoesNotBuild, State, bisect
+from corpora.comparison.diffing import diff
+from corpora.documents.settings.tolerance import Tolerance
+from corpora.model.measurements import Crash, Finding
+from corpora.model.results import SideResult
+from corpora.search.bisect import Bisection, Ends
+
+
+def result(messages, flaky=()):
+    """From the messages at each path."""
+    findings = sorted(Finding(path, 1, 1, "K", m) for path in messages for m in messages[path])
+    return SideResult(findings, [[Finding(path, 1, 1, "K", "?")] for path in flaky])
+
+
+def told(change):
+    return change.finding.path, *(each and each.message for each in change[:2])
 
 
 class History:
-    """Commits c0, c1... whose states come from a function, with a record of what was asked."""
+    """Commits c0, c1... whose results come from a function, with a record of what was asked."""
 
     def __init__(self, length, state, corpora=("one",), broken=()):
-        self.commits = [f"c{index}" for index in range(length)]
         self.state, self.corpora, self.broken = state, corpora, broken
+        self.search = Bisection([f"c{index}" for index in range(length)], self.results_at)
         self.asked = []
 
-    def observe(self, commit, corpora):
+    @property
+    def builds(self):
+        return len({index for index, _ in self.asked})
+
+    def results_at(self, commit, corpora, turn=0):
         index = int(commit[1:])
-        self.asked += [(index, corpus) for corpus in corpora]
+        self.asked += [(index, corpus) for corpus in corpora if not turn]
         if index in self.broken:
             return None
         states = {corpus: self.state(index, corpus) for corpus in corpora}
-        return {name: s if isinstance(s, State) else State(s) for name, s in states.items()}
+        return {name: result(s) if isinstance(s, dict) else s for name, s in states.items()}
 
     def run(self):
-        self.result = bisect(self.commits, self.corpora, self.observe)
+        base, head = (self.results_at(self.search.commits[n], self.corpora) for n in (0, -1))
+        for name in self.corpora:
+            if changes := diff(base[name], head[name], Tolerance()).every:
+                self.search.follow(name, Ends(base[name], head[name], changes, Tolerance()))
+        self.blamed = self.search.blame()
         return [
-            (culprit.commits, [(each.key, each.old, each.new) for each in culprit.changes])
-            for culprit in self.result.culprits
+            (each.commits, [told(c) for own in each.differences.values() for c in own.changes])
+            for each in self.blamed
         ]
 
 
@@ -45,16 +67,16 @@ def test_two_culprits_are_found_in_one_search_that_runs_only_the_corpus_in_doubt
 
     history = History(33, state, ("early", "late", "steady"))
     assert history.run() == [(("c5",), [("a", "old", None)]), (("c27",), [("b", None, "new")])]
-    assert history.result.builds == 11
+    assert history.builds == 11
     assert [index for index, corpus in history.asked if corpus == "steady"] == [0, 32]
     assert {index for index, corpus in history.asked if corpus == "early" and index > 16} == {32}
-    assert [culprit.parent for culprit in history.result.culprits] == ["c4", "c26"]
+    assert [culprit.parent for culprit in history.blamed] == ["c4", "c26"]
 
 
 def test_equal_ends_cost_two_builds_and_a_change_that_was_undone_is_blamed_on_nobody():
     history = History(20, steps((0, []), (5, ["passing"]), (15, [])))
     assert history.run() == []
-    assert history.result.builds == 2
+    assert history.builds == 2
 
 
 def test_a_range_of_one_commit_has_no_changes():
@@ -64,23 +86,13 @@ def test_a_range_of_one_commit_has_no_changes():
 @pytest.mark.parametrize(
     ("timeline", "expected"),
     [
-        ([(0, []), (3, ["a"]), (12, ["b"])], {3: (None, "b")}),
-        ([(0, ["a"]), (3, ["b"]), (12, [])], {12: ("a", None)}),
-        ([(0, ["a"]), (3, ["b"]), (12, ["c"])], {3: ("a", "c")}),
+        ([(0, []), (3, ["a"]), (12, ["b"])], {3: (None, "a"), 12: ("a", "b")}),
+        ([(0, ["a"]), (3, ["b"]), (12, [])], {3: ("a", "b"), 12: ("b", None)}),
+        ([(0, ["a"]), (3, ["b"]), (12, ["c"])], {3: ("a", "b"), 12: ("b", "c")}),
         ([(0, ["a"]), (3, ["a", "a"]), (12, ["a"] * 3)], {3: (None, "a"), 12: (None, "a")}),
         ([(0, []), (3, ["z"]), (12, ["a", "z"])], {3: (None, "z"), 12: (None, "a")}),
         ([(0, ["a", "z"]), (3, ["z"]), (12, [])], {3: ("a", None), 12: ("z", None)}),
         ([(0, ["a"]), (3, ["b"]), (12, ["b", "c"])], {3: ("a", "b"), 12: (None, "c")}),
-        ([(0, ["a"]), (3, ["b"]), (9, ["a"]), (12, ["a", "c"])], {12: (None, "c")}),
-        (
-            [
-                (0, []),
-                (3, ["unused y"]),
-                (10, ["bad x", "unused y"]),
-                (14, ["bad x", "unused 'y'"]),
-            ],
-            {3: (None, "unused 'y'"), 10: (None, "bad x")},
-        ),
     ],
 )
 def test_rewordings_and_several_findings_at_one_place(timeline, expected):
@@ -88,39 +100,44 @@ def test_rewordings_and_several_findings_at_one_place(timeline, expected):
     assert History(17, steps(*timeline)).run() == blamed
 
 
+def test_a_finding_that_every_commit_rewords_costs_one_build_for_each():
+    history = History(300, lambda index, _: {"k": [f"m{index}"]})
+    assert history.run() == [((f"c{n}",), [("k", f"m{n - 1}", f"m{n}")]) for n in range(1, 300)]
+    assert len(history.asked) == 300
+
+
+def test_a_message_that_differs_in_every_run_is_not_followed_through_every_commit():
+    numbers = count()
+    history = History(300, lambda index, _: {"k": [f"m{next(numbers)}"]})
+    assert (history.run(), history.builds, len(history.search.undecided()["one"])) == ([], 3, 1)
+
+
 def test_broken_commits_beside_the_culprit_make_the_answer_a_range():
     history = History(17, steps((0, []), (8, ["a"])), broken={7, 8})
     assert history.run() == [(("c7", "c8", "c9"), [("k", None, "a")])]
-    assert history.result.skipped == ["c7", "c8"]
+    assert history.search.skipped == {7, 8}
 
 
 def test_a_long_broken_stretch_away_from_the_culprit_is_not_walked():
     history = History(129, steps((0, []), (5, ["a"])), broken=range(40, 100))
     assert history.run() == [(("c5",), [("k", None, "a")])]
-    assert history.result.builds <= 10
+    assert history.builds <= 10
 
 
-@pytest.mark.parametrize("end", [0, 4])
-def test_an_end_that_does_not_build_is_named(end):
-    with pytest.raises(EndDoesNotBuild, match=f"c{end} does not build"):
-        History(5, steps((0, [])), broken={end}).run()
-
-
-@pytest.mark.parametrize("flaky_at", [0, 8, 16])
-def test_a_flaky_finding_is_blamed_on_nobody(flaky_at):
+def test_a_flaky_finding_is_blamed_on_nobody():
     def state(index, _):
         values = {"k": ["a"], "steady": ["b"]} if index >= 3 else {}
-        return State(values, flaky={"k"} if index == flaky_at else ())
+        return result(values, flaky={"k"} if index == 8 else ())
 
     history = History(17, state)
     assert history.run() == [(("c3",), [("steady", None, "b")])]
-    assert [change.key for change in history.result.undecided] == ["k"]
+    assert [change.finding.path for change in history.search.undecided()["one"]] == ["k"]
 
 
 def crashing(crashes, removed_at):
     def state(index, _):
         if index in crashes:
-            return State({"crash": ["KeyError"]}, is_unknown=lambda key: key != "crash")
+            return SideResult(failure=Crash("crashed", "KeyError"))
         return {"k": ["a"] if index < removed_at else []}
 
     return state
@@ -131,19 +148,17 @@ def test_a_crash_in_the_middle_is_not_taken_for_a_removal():
 
 
 def test_a_crash_at_the_head_is_blamed_and_the_findings_that_it_hides_are_not():
-    assert History(17, crashing(range(6, 17), 99)).run() == [
-        (("c6",), [("crash", None, "KeyError")])
-    ]
+    assert History(17, crashing(range(6, 17), 99)).run() == [(("c6",), [("", None, "KeyError")])]
 
 
 @st.composite
 def histories(draw):
-    """Findings that come or go once and may be reworded after they come; and failing commits."""
+    """Findings that come or go once, and commits that fail."""
     length = draw(st.integers(2, 40))
     commit = st.integers(1, length - 1)
     middle = st.sets(st.integers(0, length - 1)).map(lambda found: found - {0, length - 1})
     finding = st.tuples(st.sampled_from("xyz"), st.sampled_from(["in", "out"]), st.integers(0, 2))
-    events = draw(st.lists(st.tuples(finding, commit, commit), max_size=12))
+    events = draw(st.lists(st.tuples(finding, commit), max_size=12))
     return length, events, draw(middle), draw(middle)
 
 
@@ -153,13 +168,13 @@ def test_it_agrees_with_running_every_commit(seeded):
     length, events, broken, x_crashes = seeded
 
     def found(index, corpus):
-        for number, ((owner, way, line), when, reworded) in enumerate(events):
+        for number, ((owner, way, line), when) in enumerate(events):
             if owner == corpus and (index >= when) == (way == "in"):
-                yield number, (way, line), chr(65 + number) * 5 + "!" * (index >= reworded > when)
+                yield number, f"{way}{line}", chr(65 + number)
 
     def state(index, corpus):
         if corpus == "x" and index in x_crashes:
-            return State({"crash": ["boom"]}, is_unknown=lambda key: key != "crash")
+            return SideResult(failure=Crash("crashed", "boom"))
         values = {}
         for _, key, message in found(index, corpus):
             values.setdefault(key, []).append(message)
@@ -177,9 +192,9 @@ def test_it_agrees_with_running_every_commit(seeded):
     history = History(length, state, "xyz", broken)
     history.run()
     assert expected == Counter(
-        (culprit.commits, change.corpus, (change.old or change.new)[0])
-        for culprit in history.result.culprits
-        for change in culprit.changes
+        (each.commits, corpus, change.finding.message)
+        for each in history.blamed
+        for corpus, own in each.differences.items()
+        for change in own.changes
     )
     assert len(history.asked) == len(set(history.asked))
-    assert history.result.builds == len({index for index, _ in history.asked})

@@ -69,6 +69,8 @@ To accept the findings as they are now:
         1,
     ]
     assert report["changes"][2] == {
+        "id": "1f37dd88f5a8",
+        "type": "finding",
         "status": "changed",
         "repo": "acme/one",
         "path": "a.py",
@@ -217,11 +219,11 @@ def test_a_damaged_baseline_is_an_error_that_blessing_cures(lint, monkeypatch, k
 
 def test_a_newer_baseline_is_neither_read_nor_replaced(lint):
     lint.says(at(1))
-    lint.project.write(lint.baseline(), "corpora baseline, version 3\n")
+    lint.project.write(lint.baseline(), "corpora baseline, version 4\n")
     for ran in (lint.run("diff", expect=2), lint.bless(expect=2)):
         assert "upgrade corpora" in ran.text
         assert "again" not in ran.text
-    assert lint.baseline().read_bytes() == b"corpora baseline, version 3\n"
+    assert lint.baseline().read_bytes() == b"corpora baseline, version 4\n"
 
 
 def test_the_order_of_a_baselines_lines_makes_no_difference(lint):

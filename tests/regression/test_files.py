@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from corpora.documents.formats.baselines import Header, encode
 from corpora.errors import CorporaError, InvalidDocument
 from corpora.model import limits
-from corpora.model.differences import RunRecord
 from corpora.model.measurements import Finding
 from corpora.model.pins import Pin
+from corpora.model.results import RunRecord
 from corpora.workspace import open_workspace
 from corpora.workspace.baseline_files import (
     baseline_path,
@@ -24,7 +24,7 @@ from tests.support.baselines import at
 HEADER = Header(Pin("acme/one", "a" * 40), "lint", {"format": "json", "env": {"A": "é"}}, "Why")
 FINDINGS = [at(1, message="café"), at(2, message="", value=2.5), at(3, message="")]
 TEXT = f"""\
-corpora baseline, version 2
+corpora baseline, version 3
 pin: acme/one@{"a" * 40}
 measurer: lint
 setting env: {{"A": "\\u00e9"}}
@@ -53,7 +53,7 @@ def read(tmp_path_factory):
 def test_the_format_stays_as_released(read):
     assert "".join(f"{line}\n" for line in encode(HEADER, FINDINGS)) == TEXT
     assert read(TEXT) == (HEADER, FINDINGS)
-    assert read(TEXT.replace("version 2", "version 1")) == (HEADER._replace(version=1), FINDINGS)
+    assert read(TEXT.replace("version 3", "version 1")) == (HEADER._replace(version=1), FINDINGS)
 
 
 PIECES = [*"\\\t\n\r :1tux\0\x1b\x85\xa0\u2028\u202e\ufeff\udcff\U0001f600", "<<<<<<<", "\\x41"]
@@ -68,7 +68,10 @@ ANY_FINDING = st.builds(Finding, ODD, PLACE, PLACE, NAME, ODD, VALUES, ODD, PLAC
 
 @given(st.lists(ANY_FINDING), ODD, st.none() | st.lists(NAME))
 def test_any_finding_comes_back_even_from_an_editor_that_trims_lines(read, findings, reason, paths):
-    header = HEADER._replace(reason=f"x{reason}", record=RunRecord(paths, 1, [f"x{reason}"]))
+    header = HEADER._replace(
+        reason=f"x{reason}",
+        record=RunRecord(paths, 1, [f"x{reason}"], dict.fromkeys(paths or (), 2)),
+    )
     lines = [line.rstrip() for line in encode(header, findings)]
     text = "\n".join(lines)
     assert text.splitlines() == lines
@@ -94,8 +97,8 @@ def test_no_part_of_a_baseline_is_a_baseline(read, encoding):
     [
         (TEXT, "", 1, "is empty"),
         ("corpora baseline", "baseline", 1, "does not start with"),
-        ("version 2", "version 0", 1, "does not start with"),
-        ("version 2", "version 3", 1, "upgrade corpora"),
+        ("version 3", "version 0", 1, "does not start with"),
+        ("version 3", "version 4", 1, "upgrade corpora"),
         ("reason: Why\n", "", 6, 'without "reason"'),
         ("reason: Why", "<<<<<<< HEAD\nreason: Why", 6, "merge conflict"),
         ("a.py:3:1", "<<<<<<< HEAD\na.py:3:1", 10, "merge conflict"),

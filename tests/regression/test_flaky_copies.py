@@ -2,10 +2,10 @@
 
 import pytest
 
-from corpora.comparison.repeats import Runs, difference, settle
+from corpora.comparison.diffing import diff
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from tests.support.baselines import at
+from tests.support.baselines import at, side
 
 EXACT = Tolerance()
 FINDING = at(1)
@@ -15,7 +15,7 @@ FINDING = at(1)
     ("copies_by_run", "unexplained"), [((1, 1, 0), 1), ((1, 1, 1, 0), 1), ((2, 1, 0), 0)]
 )
 def test_copies_from_different_runs_do_not_add_up(copies_by_run, unexplained):
-    twice = Runs([FINDING] * 2)
-    flaky = settle([[FINDING] * copies for copies in copies_by_run], EXACT)
-    assert difference(twice, flaky, EXACT).changes == [Change(FINDING, None)] * unexplained
-    assert difference(flaky, twice, EXACT).changes == [Change(None, FINDING)] * unexplained
+    twice = side([FINDING] * 2)
+    flaky = side(*[[FINDING] * copies for copies in copies_by_run])
+    assert diff(twice, flaky, EXACT).changes == [Change(FINDING, None)] * unexplained
+    assert diff(flaky, twice, EXACT).changes == [Change(None, FINDING)] * unexplained

@@ -6,19 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora.comparison.findings import in_order, normalised
+from corpora.comparison.diffing import diff
 from corpora.comparison.matching import match
-from corpora.comparison.repeats import Runs, difference, settle
 from corpora.documents.settings.tolerance import Tolerance
-from corpora.model.differences import Change, Flaky, Shift
-from tests.support.baselines import at, corpus, result_of
+from corpora.model.differences import Change, Shift
+from corpora.model.findings import in_order, normalised
+from tests.support.baselines import at, corpus, result_of, side
 
 A, B, C = at(1, message="a"), at(1, message="b"), at(1, message="c")
 EXACT = Tolerance()
 
 
 def changes(old, new, **tolerance):
-    return match(in_order(old), in_order(new), Tolerance(**tolerance)).changes
+    found = match(in_order(old), in_order(new), Tolerance(**tolerance)).changes
+    return [(each.old, each.new) for each in found]
 
 
 def valued(*values):
@@ -121,27 +122,27 @@ def test_values_have_one_spelling():
 
 
 def test_what_only_some_runs_give_is_flaky_and_no_difference():
-    new = settle([[A, A, at(2)], [A, at(3)], [A, at(2)]], EXACT)
-    assert new.steady == [A]
-    assert new.flaky("new") == [Flaky("new", A, 1), Flaky("new", at(2), 2), Flaky("new", at(3), 1)]
+    new = side([A, A, at(2)], [A, at(3)], [A, at(2)])
+    assert new.findings == [A]
+    assert new.flaky == [[A, at(2)], [at(3)], [at(2)]]
     for old in ([A], [A, at(2)], [A, A, at(3)]):
-        assert difference(Runs(old), new, EXACT).changes == []
-        assert difference(new, Runs(old), EXACT).changes == []
+        assert diff(side(old), new, EXACT).changes == []
+        assert diff(new, side(old), EXACT).changes == []
 
 
 def test_a_flaky_finding_hides_no_steady_difference():
-    new = settle([[A, at(2), at(4)], [at(2), at(4)._replace(message="n")]], EXACT)
-    old = Runs([A, A, at(3), at(4, message="o")])
+    new = side([A, at(2), at(4)], [at(2), at(4)._replace(message="n")])
+    old = side([A, A, at(3), at(4, message="o")])
     lost = [(A, None), (None, at(2)), (at(3), None), (at(4, message="o"), None)]
-    assert difference(old, new, EXACT).changes == lost
-    reworded = settle([[B, at(2)], [B]], EXACT)
-    assert difference(Runs([A]), reworded, EXACT).changes == [(A, B)]
+    assert diff(old, new, EXACT).changes == [Change(*each) for each in lost]
+    reworded = side([B, at(2)], [B])
+    assert diff(side([A]), reworded, EXACT).changes == [Change(A, B)]
 
 
 def test_a_value_that_wavers_within_the_tolerance_is_not_flaky():
     runs = [valued(1), valued(1.2)]
-    assert settle(runs, Tolerance(absolute=0.5)).flaky("new") == []
-    assert len(settle(runs, EXACT).flaky("new")) == 2
+    assert side(*runs, tolerance=Tolerance(absolute=0.5)).flaky == [[], []]
+    assert side(*runs).flaky == runs
 
 
 def test_shifts_are_summed_by_kind_and_language():

@@ -52,7 +52,10 @@ def test_a_run_gives_a_page_with_its_failures_on_top_and_linked_source(three, vi
 
 def test_the_filters_combine(view):
     one = [*reworded(8, "WORDS"), Change(at(1, "RARE", "went"), None), Change(None, at(2, "RARE"))]
-    two = [Change(None, at(1, "RARE", "Needle", path="b.py")), Change(None, at(1, "changed"))]
+    two = [
+        Change(None, at(1, "RARE", "Needle", path="b.py")),
+        Change(None, at(1, "changed"), "hunk"),
+    ]
     patch = {"a.py": "@@ -1 +1 @@\n-x=1\n+x = 1\n"}
     links = {("a.py", 1): Excerpt("https://git.test/a.py#L1")}
     with view(

@@ -18,7 +18,7 @@ from tests.support.baselines import at, corpus, result_of
 
 HUNK = "@@ -1,2 +1,2 @@\n keep\n-x=1\n+x = 1\n"
 FINDINGS = [
-    Change(None, at(2, "changed", 'replaces 1 line with "x = 1\\n"')),
+    Change(None, at(2, "changed", 'replaces 1 line with "x = 1\\n"'), "hunk"),
     Change(None, at(0, "unstable", "a second run changes it")),
     Change(None, at(0, "changed", "has no patch", path="big.bin")),
 ]
@@ -28,7 +28,9 @@ RESULT = result_of(corpus(FINDINGS, patch={"a.py": HUNK}))
 def test_the_patch_stands_in_for_the_findings_of_its_files():
     for text in (printed(show, RESULT), as_markdown(RESULT)):
         assert f"--- a/acme/one/a.py\n+++ b/acme/one/a.py\n{HUNK}" in text
-        assert all(each in text for each in ("a second run", "has no patch", "3 added"))
+        assert all(
+            each in text for each in ("a second run", "has no patch", "1 hunk in 1 file; 2 added")
+        )
         assert "replaces 1 line" not in text
     assert "replaces 1 line" in printed(write_json, RESULT)
 
@@ -90,12 +92,12 @@ def test_a_large_patch_is_bounded_and_every_corpus_has_a_turn():
 
 
 def test_no_patch_has_a_reason():
-    plain = result_of(corpus(FINDINGS))
+    plain = result_of(corpus(FINDINGS[1:]))
     results = {
         "no corpus was compared": result_of(),
         "no finding differs": result_of(corpus([])),
         "--kind hides": narrowed(RESULT, ["other"]),
-        'format = "tree"': plain,
+        '"tree" and "stdout"': plain,
     }
     for reason, result in results.items():
         assert reason in next(missing(result))

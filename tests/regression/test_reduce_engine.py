@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpora.model.progress import Progress
+from corpora.search.narrowing import remove_unneeded, shared
 from corpora.search.reduce.cases import Position
 from corpora.search.reduce.engine import reduce
-from corpora.search.reduce.groups import remove_unneeded, shared
 
 PYTHON = b'''\
 """A module."""

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from corpora.cache import entries
-from corpora.comparison import differences
+from corpora.comparison import comparing
+from corpora.comparison.diffing import SideDiff
 from corpora.model.differences import Change
-from corpora.model.edits import WordingChange, by_edit, differing_lines, edit_of
 from corpora.model.pins import Failure, Pin
+from corpora.model.rewordings import WordingChange, by_edit, differing_lines, edit_of
 from corpora.reports.differences.filter import narrowed
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
@@ -120,7 +121,7 @@ def test_cells_are_places_with_their_own_source(lint, monkeypatch):
     lint.configure('[corpus."acme/one"]\nremote = "https://git.test/x/{name}.git"')
     places = [("bad.ipynb", 1), ("n.ipynb", 2), ("n.ipynb", 4), ("n.ipynb", 5)]
     changes = [Change(None, at(1, path=path)._replace(cell=cell)) for path, cell in places]
-    monkeypatch.setattr(differences, "difference", lambda *_: (changes, 0))
+    monkeypatch.setattr(comparing, "diff", lambda *_: SideDiff(changes, [], {}))
     for build in ("old", "tool"):
         lint.says(build=build)
     ran = lint.run(*COMPARE, "--json", "--context", "1", expect=1)
@@ -159,7 +160,7 @@ def test_context_is_the_lines_around_each_change(ten):
 
 def test_quoting_verifies_only_the_quoted_files_and_shows_no_altered_one(ten, monkeypatch):
     ten.run("fetch", expect=0)
-    verified, verify, quote = [], entries.verify, differences.with_excerpts
+    verified, verify, quote = [], entries.verify, comparing.with_excerpts
     monkeypatch.setattr(entries, "verify", lambda *given: verified.append(1) or verify(*given))
     assert "line_5" in ten.run(*COMPARE, expect=1).out
     assert len(verified) == 1
@@ -170,7 +171,7 @@ def test_quoting_verifies_only_the_quoted_files_and_shows_no_altered_one(ten, mo
         file.write_text(TEN_LINES.replace("line", "fake"))
         return quote(*given)
 
-    monkeypatch.setattr(differences, "with_excerpts", after_tampering)
+    monkeypatch.setattr(comparing, "with_excerpts", after_tampering)
     ran = ten.run(*COMPARE, expect=1)
     assert "fake_5" not in ran.out
     assert "ten.py has other contents" in ran.err
@@ -197,9 +198,9 @@ def test_a_filter_keeps_the_verdict_also_when_its_json_is_read_again(ten):
 
 
 def test_a_filter_hides_no_failure():
-    crash = Change(None, at(0, "crashed", "signal 11", path="bad.py"))
+    crash = Change(None, at(0, "crashed", "signal 11", path="bad.py"), "crash")
     failure = Failure(Pin("acme/two", "b" * 40), "tool-failed", "it broke", 3)
-    whole = result_of(corpus([Change(None, at(1)), crash], crashes=["bad.py"]), failures=[failure])
+    whole = result_of(corpus([Change(None, at(1)), crash]), failures=[failure])
     result = narrowed(whole, ["other"])
     for text in (*reports(result), page(result), printed(write_json, result)):
         assert all(each in text for each in ("signal 11", "it broke"))
@@ -251,7 +252,10 @@ def test_every_report_tells_of_the_runs():
         isolated=["bad.py"],
         reused=["old"],
         read={"old": 4, "new": 3},
-        unread=["skipped.py"],
+        run_changes=[
+            Change(None, at(0, "unread", path="skipped.py"), "unread"),
+            Change(*(at(0, "exit-code", code, path="") for code in "01"), "exit-code"),
+        ],
         exit_codes={"old": 0, "new": 1},
         stderr={"old": [], "new": ["deprecated"]},
         cpu_seconds={"old": [1.0], "new": [2.5]},

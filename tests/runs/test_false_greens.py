@@ -117,8 +117,8 @@ def test_the_headline_counts_the_entries_that_were_left_out(scan):
     scan.build(WHOLE, "new")
     for name in ("two", "three"):
         scan.project.pin(f"acme/{name}", FILES, locked=False)
-    assert "1 of 1 compared; no differences; 2 left out" in scan.compare(expect=0).out
-    assert "2 left out" in scan.compare("--format", "markdown").out
+    assert "1 of 1 compared; no differences; 2 left out" in scan.compare("--locked", expect=0).out
+    assert "2 left out" in scan.compare("--locked", "--format", "markdown").out
     assert "left out" not in scan.compare("--all", expect=0).out
     assert "left out" not in scan.compare("acme/two", expect=0).out
 

@@ -179,7 +179,7 @@ def test_a_rewrite_that_loses_the_executable_bit_differs(project):
     scan.configure('setup = ["chmod", "+x", "a.py"]', form="tree")
     scan.build(SQUEEZE)
     scan.build(f"{SQUEEZE}    os.chmod('a.py', 0o644)", "new")
-    assert "no longer executable" in scan.compare(expect=1).out
+    assert "the mode becomes 644" in scan.compare(expect=1).out
 
 
 def test_the_program_may_be_in_an_earlier_step(scan):

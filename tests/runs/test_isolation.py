@@ -62,3 +62,13 @@ def test_a_tool_that_always_crashes_blames_no_file(project, main):
     result = scan.compare("--isolate", "--json", expect=3).json
     assert (result["failures"][0]["files"], result["corpora"]) == ([], [])
     assert "--isolate found no" in result["failures"][0]["message"]
+
+
+def test_repeats_and_timings_hold_for_the_files_that_are_left(project):
+    scan = Scanner(project, {"a.py": "# TODO\n", "b.py": "x\n", "c.py": "CRASH\n"})
+    flaky = "print('a.py:1: F1', os.urandom(8).hex())\n"
+    scan.build(flaky + "for path in files: check(path)")
+    scan.build(flaky + CRASHES, "new")
+    result = scan.compare("--isolate", "--repeat", "3", "--timings", "--json", expect=3).json
+    assert (result["changes"], len(result["flaky"])) == ([], 6)
+    assert [len(rounds) for rounds in result["corpora"][0]["cpuSeconds"].values()] == [3, 3]

@@ -145,7 +145,6 @@ def without_access_times(request, monkeypatch, tmp_path):
 
 def test_without_access_times_it_is_unknown_and_no_alarm(scan, without_access_times):
     scan.project.pin("acme/two", FILES)
-    scan.configure('unread = "fail"')
     scan.run("measure", expect=0)
     scan.bless()
     stored = scan.project.read("observations.json")
@@ -160,3 +159,5 @@ def test_without_access_times_it_is_unknown_and_no_alarm(scan, without_access_ti
     assert ran.json["corpora"][0]["read"] == {"old": 4, "new": None}
     assert ran.err.count("is unknown") == 1
     assert "Nothing to bless" in scan.bless().out
+    scan.configure('unread = "fail"')
+    assert 'cannot be held to unread = "fail"' in scan.run("measure", expect=3).err

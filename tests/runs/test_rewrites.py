@@ -7,11 +7,8 @@ import sys
 import tempfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from corpora.system import files as files_module
-from corpora.tool import hunks as hunks_module
 from corpora.tool.hunks import hunks
 from tests.support.repos import git
 from tests.support.scanner import FILES, Scanner
@@ -67,8 +64,9 @@ def test_verify_of_each_changed_file(project, form):
     verify = json.dumps([sys.executable, "-IS", "{file}"])
     scan.configure(f"verify = {verify}", form=form)
     scan.build(rewriting("1", "("))
+    assert "the rewrite of broken.py cannot be checked" in scan.run("measure", expect=3).err
+    scan.configure(f'verify = {verify}\n[corpus."acme/one"]\nexclude = ["broken.py"]', form=form)
     assert findings(scan) == [("broken", "b.py")]
-    assert "the rewrite of broken.py is not checked" in scan.run("measure", expect=0).err
     scan.configure('verify = ["cmp", "-n", "4", "{original}", "{file}"]', form=form)
     assert findings(scan) == []
     scan.build(rewriting("y =", "z ="))
@@ -95,18 +93,6 @@ def test_separate_edits_in_a_repetitive_file_count_apart(edits, edit):
     block = [b"a\n", b"b\n", b"c\n"]
     old, new = [b"x\n", *block] * edits, [*edit, *block] * edits
     assert len(list(hunks(old, new))) == edits
-
-
-LINES = st.lists(st.sampled_from([b"a", b"b", b"c"]), max_size=30)
-
-
-@given(LINES, LINES)
-def test_the_fewest_edits_turn_one_text_into_the_other(old, new):
-    found = hunks_module._fewest_edits(old, new, range(len(old)), range(len(new)))
-    patched = list(old)
-    for gone, added in reversed(found or [(range(len(old)), range(len(new)))]):
-        patched[gone.start : gone.stop] = new[added.start : added.stop]
-    assert patched == new
 
 
 def test_a_tree_that_is_1100_folders_deep(project):

@@ -2,10 +2,13 @@
 
 import json
 
-from corpora.comparison.summary import summarise
-from corpora.model.differences import CorpusDiff, Sides
+from corpora.comparison.comparing import summarise
+from corpora.comparison.diffing import settle
+from corpora.documents.settings.tolerance import Tolerance
+from corpora.model.differences import CorpusDiff, SideNames
 from corpora.model.measurements import Finding
 from corpora.model.pins import Pin
+from corpora.model.results import SideResult
 from tests.support.tools import executable
 
 SOURCE = {"a.py": "import os\nx = 1\n    y = 2\n", "docs/read me.md": "# Title\n"}
@@ -60,9 +63,14 @@ def printing(findings):
     return f"cat <<'END'\n{json.dumps([each._asdict() for each in findings])}\nEND\n"
 
 
+def side(*runs, tolerance=None):
+    """One side, from the findings of each of its runs."""
+    return settle([SideResult(run) for run in runs], tolerance or Tolerance())
+
+
 def corpus(changes, repo="acme/one", **more):
     return CorpusDiff(Pin(repo, "a" * 40), 0, 0, changes, **more)
 
 
 def result_of(*corpora, failures=()):
-    return summarise(Sides("compare", "lint", "old", "new"), corpora, failures)
+    return summarise(SideNames("compare", "lint", "old", "new"), corpora, failures)

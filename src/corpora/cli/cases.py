@@ -5,13 +5,12 @@ from typing import Annotated
 import typer
 
 import corpora
-from corpora.cli.comparing import Base, Head, New, Old, Repeat
-from corpora.cli.differences import Format, View, viewed
-from corpora.cli.options import ACCESS, Json, MeasurerName, Repos, shared
-from corpora.cli.output import annotate_failures, complain, finish, out
-from corpora.errors import UsageError
+from corpora.cli.comparing import Base, Head, Locked, New, Old, Repeat
+from corpora.cli.differences import View, viewed
+from corpora.cli.options import ACCESS, Json, MeasurerName, shared
+from corpora.cli.output import complain, finish
 from corpora.model.options import Options
-from corpora.reports import bisection, cases
+from corpora.reports import cases
 from corpora.search.reduce.engine import BUDGET
 
 _LOCAL = ("all", "offline", "no_cache", *ACCESS)
@@ -26,9 +25,13 @@ def bisect_command(
     options: Options,
     view: View,
     base: Annotated[str, typer.Option("--base", metavar="REV", help="The revision to start from.")],
-    repos: Repos = None,
+    repos: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="REPO", help="The corpora. The default is every pin."),
+    ] = None,
     head: Head = None,
     measurer: MeasurerName = None,
+    locked: Locked = False,
     reduce: Annotated[
         bool, typer.Option("--reduce", help="Show a small case for each kind of each commit.")
     ] = False,
@@ -38,20 +41,19 @@ def bisect_command(
     """Find the commit behind each change.
 
     It blames every change that `compare --base` would show on a commit of the first-parent
-    history, in one search. --kind follows only those kinds. Any change gives exit code 1.
+    history, in one search. --kind follows only those kinds. The exit codes are those of `compare`.
 
     \b
     Examples:
       corpora bisect --base v1.0 --reduce
       corpora bisect --base v1.0 --head v1.1 psf/requests --kind 'F4*'
     """
-    if view.form is Format.PATCH:
-        raise UsageError("`bisect` has no --format patch. Use text, markdown, html or json.")
     result = corpora.bisect(
         repos or (),
         base=base,
         head=head,
         measurer=measurer,
+        locked=locked,
         kind=view.kinds,
         reduce=reduce,
         out=folder,
@@ -59,19 +61,7 @@ def bisect_command(
         context=view.context,
         **options,
     )
-    if view.form is not Format.TEXT:
-        complain(result.failures)
-    match view.form:
-        case Format.TEXT:
-            bisection.show(result, out())
-            annotate_failures(result.failures)
-        case Format.JSON:
-            out().json(bisection.as_json(result))
-        case Format.MARKDOWN:
-            out().raw(bisection.as_markdown(result).encode())
-        case Format.HTML:
-            out().raw(bisection.page(result).encode())
-    return result.failure_code if view.exit_zero else result.exit_code
+    return view.show_bisection(result)
 
 
 @shared(*_LOCAL)
@@ -88,6 +78,7 @@ def reduce_command(
     old: Old = None,
     new: New = None,
     measurer: MeasurerName = None,
+    locked: Locked = False,
     budget: Annotated[
         int, typer.Option("--budget", metavar="N", help="Try N candidates at most for a case.")
     ] = BUDGET,
@@ -113,6 +104,7 @@ def reduce_command(
         old=old,
         new=new,
         measurer=measurer,
+        locked=locked,
         budget=budget,
         out=folder,
         **options,

@@ -6,11 +6,15 @@ import typer
 
 import corpora
 from corpora.cli.differences import View, viewed
-from corpora.cli.options import MEASURING, Json, MeasurerName, Repos, shared
+from corpora.cli.options import MEASURING, Json, MeasurerName, shared
 from corpora.cli.output import complain, finish, warn
 from corpora.model.options import Options
 from corpora.reports import blessing
 
+Guarded = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="REPO", help="The corpora. The default is the locked and the blessed."),
+]
 Repeat = Annotated[
     int, typer.Option("--repeat", metavar="N", help="Run N times, and set flaky findings apart.")
 ]
@@ -25,6 +29,7 @@ Head = Annotated[
     str | None,
     typer.Option("--head", metavar="REV", help="The new one. The default is the working tree."),
 ]
+Locked = Annotated[bool, typer.Option("--locked", help="Take only the locked set, not every pin.")]
 Old = Annotated[str | None, typer.Option("--old", metavar="EXE", help="The build to compare with.")]
 New = Annotated[str | None, typer.Option("--new", metavar="EXE", help="The new build.")]
 
@@ -34,7 +39,7 @@ New = Annotated[str | None, typer.Option("--new", metavar="EXE", help="The new b
 def diff_command(
     options: Options,
     view: View,
-    repos: Repos = None,
+    repos: Guarded = None,
     measurer: MeasurerName = None,
     repeat: Repeat = 1,
     timings: Timings = False,
@@ -69,8 +74,11 @@ def bless_command(
     reason: Annotated[
         str, typer.Option("--reason", metavar="TEXT", help="Why these findings are right.")
     ],
-    repos: Repos = None,
+    repos: Guarded = None,
     measurer: MeasurerName = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Accept a broken or unstable rewrite too.")
+    ] = False,
     json: Json = False,
 ) -> int:
     """Accept the findings as the baselines.
@@ -83,7 +91,7 @@ def bless_command(
       corpora bless --reason "First baselines"
       corpora bless psf/requests --reason "B006 now sees sets"
     """
-    result = corpora.bless(repos or (), reason=reason, measurer=measurer, **options)
+    result = corpora.bless(repos or (), reason=reason, measurer=measurer, force=force, **options)
     warn(result.corpora)
     complain(result.failures)
     return finish(result, blessing.as_json, blessing.show, json=json)
@@ -98,7 +106,7 @@ def compare_command(
         list[str] | None,
         typer.Argument(
             metavar="[NAME|REPO]...",
-            help="Two measurers, old then new, and the corpora (by default the locked set).",
+            help="Two measurers, old then new, and the corpora (by default every pin).",
         ),
     ] = None,
     base: Base = None,
@@ -112,6 +120,7 @@ def compare_command(
         ),
     ] = None,
     measurer: MeasurerName = None,
+    locked: Locked = False,
     repeat: Repeat = 1,
     timings: Timings = False,
     isolate: Isolate = False,
@@ -140,6 +149,7 @@ def compare_command(
         measurer=measurer,
         repeat=repeat,
         timings=timings,
+        locked=locked,
         fail_slower=fail_slower,
         isolate=isolate,
         context=view.context,

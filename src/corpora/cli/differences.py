@@ -11,12 +11,11 @@ import typer
 from corpora.cli.options import Json
 from corpora.cli.output import annotate_failures, complain, err, out, warn
 from corpora.errors import UsageError
+from corpora.model.cases import BisectResult
 from corpora.model.differences import DiffResult
 from corpora.reports.differences import text
 from corpora.reports.differences.filter import narrowed
 from corpora.reports.differences.json import write_json
-from corpora.reports.differences.markdown import as_markdown
-from corpora.reports.differences.page import page
 from corpora.reports.differences.patches import write_patch
 
 _PAGE_CONTEXT = 3
@@ -52,12 +51,35 @@ class View(NamedTuple):
             case Format.JSON:
                 write_json(shown, out())
             case Format.MARKDOWN:
+                from corpora.reports.differences.markdown import as_markdown
+
                 out().raw(as_markdown(shown).encode())
             case Format.HTML:
+                from corpora.reports.differences.page import page
+
                 out().raw(page(shown).encode())
             case Format.PATCH:
                 write_patch(shown, out())
                 text.show_beside_patch(shown, err())
+        return result.failure_code if self.exit_zero else result.exit_code
+
+    def show_bisection(self, result: BisectResult) -> int:
+        from corpora.reports import bisection
+
+        if self.form is not Format.TEXT:
+            complain(result.failures)
+        match self.form:
+            case Format.TEXT:
+                bisection.show(result, out())
+                annotate_failures(result.failures)
+            case Format.JSON:
+                out().json(bisection.as_json(result))
+            case Format.MARKDOWN:
+                out().raw(bisection.as_markdown(result).encode())
+            case Format.HTML:
+                out().raw(bisection.page(result).encode())
+            case Format.PATCH:
+                bisection.write_patches(result, out(), err())
         return result.failure_code if self.exit_zero else result.exit_code
 
 

@@ -9,8 +9,10 @@ from corpora.cli.differences import Format, View, viewed
 from corpora.cli.measure import Force, Prune, print_observed
 from corpora.cli.options import PLACES, Out, shared
 from corpora.cli.progress import TerminalProgress
+from corpora.model.cases import BisectResult
 from corpora.model.observing import MeasureResult
 from corpora.model.options import Options
+from corpora.reports.differences.filter import narrowed
 
 
 @shared(*PLACES)
@@ -28,7 +30,8 @@ def merge_command(
     """Join shards, or show a saved result again.
 
     Shards of `measure` go into observations.json. The JSON of `diff` or `compare`, whole or in
-    shards, is printed as one result. A missing, repeated or mismatched shard is refused.
+    shards, is printed as one result, and so is that of `bisect`. A missing, repeated or
+    mismatched shard is refused.
 
     \b
     Examples:
@@ -48,4 +51,9 @@ def merge_command(
     )
     if isinstance(result, MeasureResult):
         return print_observed(result, view.form is Format.JSON)
+    if isinstance(result, BisectResult):
+        culprits = [
+            c._replace(difference=narrowed(c.difference, view.kinds)) for c in result.culprits
+        ]
+        return view.show_bisection(result._replace(culprits=culprits))
     return view.show(result)

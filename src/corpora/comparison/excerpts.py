@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from corpora.cache.files import use_files
-from corpora.comparison.findings import portable
 from corpora.comparison.permalinks import permalink
 from corpora.errors import UsageError
 from corpora.model.differences import MOST_CONTEXT, CorpusDiff, Excerpt, Place
+from corpora.model.findings import portable
 from corpora.model.options import Options
 from corpora.model.progress import Progress
 from corpora.model.text import some

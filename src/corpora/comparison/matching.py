@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from corpora.comparison.findings import exact, is_count
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
+from corpora.model.findings import exact, is_count
 from corpora.model.measurements import Finding
 
 _Findings = Sequence[Finding]
@@ -114,7 +114,7 @@ def _near_pairs(
 def _tolerable(old: Finding, new: Finding, tolerance: Tolerance) -> bool:
     if old.value is None or new.value is None or old.message != new.message:
         return False
-    if old.detail != new.detail:
+    if old.detail != new.detail or old.fix != new.fix:
         return False
     before = exact(old.value)
     shift = abs(exact(new.value) - before)

@@ -13,6 +13,7 @@ from corpora.model.measurements import UNKNOWN_READS, Measurement
 from corpora.model.trees import Tree
 from corpora.runner.file_scope import in_scope, under
 from corpora.runner.jobs import Job, Side, Worker
+from corpora.runner.sides import completed, run_side
 from corpora.system.file_types import with_file_types
 
 REFERENCE = "reference"
@@ -86,7 +87,7 @@ def observe(worker: Worker, job: Job) -> Seen:
 
 def _count(worker: Worker, tree: Tree, side: Side) -> Counted:
     settings = side.definition.settings
-    measured = worker.measure(tree, side, findings=False)
+    measured = completed(run_side(worker, tree, side, findings=False))
     reads, typed, read = measured.reads, typed_tree(tree, side), None
     # An indexer may count files that have no language here, and those were not watched.
     if reads and reads.read is not None and (reads.expected or settings.format != "status"):
@@ -103,7 +104,7 @@ def _count(worker: Worker, tree: Tree, side: Side) -> Counted:
 
 def _reference(worker: Worker, tree: Tree, side: Side) -> dict[str, Any]:
     command = not side.definition.settings.builtin
-    measured = worker.measure(tree, side, findings=command, examples=True)
+    measured = completed(run_side(worker, tree, side, findings=command, examples=True))
     examples = measured.examples or _examples(measured, typed_tree(tree, side))
     return {"edgesByLanguage": by_language(measured), "examples": examples}
 

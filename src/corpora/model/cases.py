@@ -3,9 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from corpora.model.differences import UNFINISHED, Change, CorpusDiff, DiffResult, Sides, Totals
+from corpora.model.differences import (
+    UNFINISHED,
+    Change,
+    CorpusDiff,
+    DiffResult,
+    SideNames,
+    Totals,
+    comparison_exit_code,
+)
 from corpora.model.measurements import Invocation
-from corpora.model.pins import Failure, Pin, exit_code
+from corpora.model.pins import Failure, Pin
 
 INTERRUPTED = 130
 
@@ -39,12 +47,14 @@ class ReduceResult(NamedTuple):
     cases: Sequence[ReducedCase]
     failures: Sequence[Failure] = ()
     interrupted: bool = False
+    corpora: Sequence[CorpusDiff] = ()
+    """With two sides, the changes that a case does not settle: crashes and unread files."""
 
     @property
     def exit_code(self) -> int:
-        return (
-            INTERRUPTED if self.interrupted else exit_code(self.failures, objection=not self.cases)
-        )
+        if self.interrupted:
+            return INTERRUPTED
+        return max(comparison_exit_code(self.corpora, self.failures), int(not self.cases))
 
 
 class Culprit(NamedTuple):
@@ -53,7 +63,7 @@ class Culprit(NamedTuple):
     commit: str | None
     subject: str
     difference: DiffResult
-    """Its share of the comparison. A crash, an unread file and an exit code are findings there."""
+    """Its share of the comparison. Changes of every type are among the `changes` there."""
     range: Sequence[str | None] = ()
     """Where earlier commits could not be judged: all that may be the cause, oldest first."""
     cases: Sequence[ReducedCase] = ()
@@ -68,7 +78,7 @@ class Culprit(NamedTuple):
 
 
 class BisectResult(NamedTuple):
-    sides: Sides
+    sides: SideNames
     commits: int
     """How many the range has after its base."""
     compared: int
@@ -88,13 +98,23 @@ class BisectResult(NamedTuple):
     warnings: Sequence[str] = ()
     nothing_read: bool = False
     """Whether the head read no file of any corpus, so that nothing is shown."""
+    hidden: int = 0
+    """How many changes --kind left without a commit. They still count."""
+
+    @property
+    def corpora(self) -> list[CorpusDiff]:
+        blamed = [corpus for each in self.culprits for corpus in each.difference.corpora]
+        return [*blamed, *self.undecided]
 
     @property
     def failure_code(self) -> int:
         if self.interrupted:
             return INTERRUPTED
-        return UNFINISHED if self.nothing_read else exit_code(self.failures)
+        if self.nothing_read:
+            return UNFINISHED
+        return comparison_exit_code(self.corpora, self.failures, exit_zero=True)
 
     @property
     def exit_code(self) -> int:
-        return max(self.failure_code, int(bool(self.culprits or self.undecided)))
+        code = comparison_exit_code(self.corpora, self.failures)
+        return max(self.failure_code, code, int(self.hidden > 0))

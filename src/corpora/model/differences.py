@@ -4,14 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import blake2b
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from corpora.model.edits import MANY, by_edit
-from corpora.model.measurements import Finding
+from corpora.model.measurements import CRASH_KINDS, Crash, Finding
 from corpora.model.pins import Failure, Pin, exit_code
+from corpora.model.rewordings import MANY, by_edit
 from corpora.model.timings import Speed, speed_of
 
 SideName = Literal["old", "new"]
+ChangeType = Literal["finding", "hunk", "crash", "unread", "exit-code", "stderr", "flaky"]
 Status = Literal["added", "removed", "changed"]
 STATUSES: tuple[Status, ...] = ("added", "removed", "changed")
 MISSING, NOT_COMPARABLE = "no-baseline", "not-comparable"
@@ -32,11 +35,25 @@ def place_of(finding: Finding) -> Place:
     return (path, line, cell) if cell else (path, line)
 
 
+class Hunk(NamedTuple):
+    """A run of lines in which two outputs differ, with the line where it starts in each."""
+
+    old_line: int
+    new_line: int
+    old: str
+    new: str
+
+
 class Change(NamedTuple):
-    """A finding before and after. One side may be absent, and both have one place and kind."""
+    """One difference between two sides, told as a finding before and after.
+
+    One of the two may be absent, and both have one place and kind.
+    """
 
     old: Finding | None
     new: Finding | None
+    type: ChangeType = "finding"
+    hunk: Hunk | None = None
 
     @property
     def status(self) -> Status:
@@ -49,6 +66,28 @@ class Change(NamedTuple):
         assert finding is not None
         return finding
 
+    @property
+    def is_fatal(self) -> bool:
+        """Whether a whole run failed on one side, or a file newly crashes or hangs."""
+        if self.type != "crash":
+            return False
+        finding = self.finding
+        return not finding.path or (self.old is None and finding.kind in CRASH_KINDS)
+
+
+def change_ids(repo: str, changes: Iterable[Change]) -> Iterator[str]:
+    """A short id for each change, which is the same on every run and machine."""
+    last, copies = None, 0
+    for change in changes:
+        copies = copies + 1 if change == last else 0
+        last = change
+        yield blake2b(ascii((repo, copies, *_identity(change))).encode(), digest_size=6).hexdigest()
+
+
+def _identity(change: Change) -> tuple[object, ...]:
+    old, new, change_type, hunk = change
+    return old and old[:], new and new[:], change_type, hunk and hunk[2:]
+
 
 class Flaky(NamedTuple):
     """A finding that only `runs` of one side's runs gave."""
@@ -56,15 +95,6 @@ class Flaky(NamedTuple):
     side: SideName
     finding: Finding
     runs: int
-
-
-class RunRecord(NamedTuple):
-    """What is known of a side's run beside its findings. None stands for unknown."""
-
-    read: Sequence[str] | None = None
-    """The files that the tool is for and that it read, sorted."""
-    exit_code: int | None = None
-    stderr: Sequence[str] | None = None
 
 
 class Excerpt(NamedTuple):
@@ -112,6 +142,7 @@ class CorpusDiff:
     old_findings: int
     new_findings: int
     changes: Sequence[Change] = ()
+    """The findings, hunks and crashes that differ. The totals count these."""
     flaky: Sequence[Flaky] = ()
     tolerated: int = 0
     """Values that moved, but within the tolerance."""
@@ -124,19 +155,19 @@ class CorpusDiff:
     warnings: Sequence[str] = ()
     read: Mapping[str, int | None] = field(default_factory=_unknown)
     """By side, how many files it read."""
-    unread: Sequence[str] = ()
-    """The files that the old side read and the new one did not."""
+    run_changes: Sequence[Change] = ()
+    """The other differences: unread files, exit codes, errors on stderr and new flakiness."""
     exit_codes: Mapping[str, int | None] = field(default_factory=_unknown)
     stderr: Mapping[str, Sequence[str]] = field(default_factory=lambda: {"old": (), "new": ()})
     """By side, the lines that only that side printed."""
     revised: bool = False
     """Whether a release of corpora has changed this built-in measurer since the baseline."""
-    crashes: Sequence[str] = ()
-    """The files on which only the new side crashed or timed out, where it runs on each file."""
+    endings: Mapping[str, Sequence[Crash]] = field(default_factory=dict)
+    """By side, each file on which it ended badly, whether or not the other side did too."""
     isolated: Sequence[str] = ()
     """The files that were left out because they make a side fail. It is then partly compared."""
     patch: Mapping[str, str] = field(default_factory=dict)
-    """For a tool that rewrites files: by path, the hunks from the old output to the new one."""
+    """By path, the unified diff from the old output to the new one."""
     reused: Sequence[str] = ()
     """The sides whose result came from an earlier run."""
     cpu_seconds: Mapping[str, Sequence[float]] = field(default_factory=dict)
@@ -149,14 +180,26 @@ class CorpusDiff:
     hidden: Totals = field(default_factory=Totals)
     """The changes that a filter took out of `changes`. They still count."""
 
+    def paths_of(self, change_type: ChangeType) -> list[str]:
+        return [each.finding.path for each in self.run_changes if each.type == change_type]
+
     @property
-    def exit_code_changed(self) -> bool:
-        codes = set(self.exit_codes.values())
-        return len(codes) > 1 and None not in codes
+    def unread(self) -> list[str]:
+        return self.paths_of("unread")
+
+    @cached_property
+    def fatal_changes(self) -> list[Change]:
+        every = chain(self.changes, self.run_changes)
+        return [each for each in every if each.type == "crash" and each.is_fatal]
+
+    @property
+    def crashes(self) -> list[str]:
+        """The files on which only the new side crashed or timed out."""
+        return [each.finding.path for each in self.fatal_changes]
 
     @property
     def differs(self) -> bool:
-        return bool(self.changes or self.unread or self.exit_code_changed or any(self.hidden))
+        return bool(self.changes or self.run_changes or any(self.hidden))
 
     @cached_property
     def groups(self) -> Mapping[tuple[str, Status], Sequence[Change]]:
@@ -215,7 +258,17 @@ def _worth_showing(groups: Iterable[Sequence[Change]]) -> Iterator[Change]:
             left -= len(changes)
 
 
-class Sides(NamedTuple):
+def comparison_exit_code(
+    corpora: Sequence[CorpusDiff], failures: Iterable[Failure], *, exit_zero: bool = False
+) -> int:
+    """The exit code of every command that compares. `exit_zero` forgives a mere difference."""
+    if any(corpus.fatal_changes for corpus in corpora):
+        return UNFINISHED
+    differs = not exit_zero and any(corpus.differs for corpus in corpora)
+    return exit_code(failures, objection=differs)
+
+
+class SideNames(NamedTuple):
     """What was compared with what, in the user's own words."""
 
     command: Literal["diff", "compare"]
@@ -229,7 +282,7 @@ class Sides(NamedTuple):
 class DiffResult:
     """The corpora that were compared, and those that were not. Both are sorted by name."""
 
-    sides: Sides
+    sides: SideNames
     corpora: Sequence[CorpusDiff]
     failures: Sequence[Failure] = ()
     shifts: Sequence[Shift] = ()
@@ -288,14 +341,14 @@ class DiffResult:
     @property
     def failure_code(self) -> int:
         """The exit code where a difference is no objection, as under --exit-zero."""
-        if self.nothing_read or any(each.crashes for each in self.corpora):
+        if self.nothing_read:
             return UNFINISHED
         too_slow = self.speed is not None and self.speed.too_slow and not self.shard
-        return exit_code(self.failures, objection=too_slow)
+        return max(comparison_exit_code(self.corpora, self.failures, exit_zero=True), int(too_slow))
 
     @property
     def exit_code(self) -> int:
-        return max(self.failure_code, int(any(each.differs for each in self.corpora)))
+        return max(self.failure_code, comparison_exit_code(self.corpora, self.failures))
 
 
 class Blessed(NamedTuple):

@@ -1,6 +1,8 @@
 """What a measurer returns, and what it is given to work with."""
 
+import json
 import re
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -12,6 +14,7 @@ from corpora.model.timings import Usage
 T = TypeVar("T")
 R = TypeVar("R")
 
+_NUMBER = re.compile(r"0x\w+|\d+")
 _SETTINGS_FILE = re.compile(
     r"(?:^|/)(?:\.[^/]*|package\.json|[^/]*config\.json|go\.mod)$|\.(?:toml|cfg|ini)$"
 )
@@ -50,6 +53,61 @@ class Finding(NamedTuple):
     """The cell of a notebook, within which the line is then counted."""
     fix: tuple[Edit, ...] = ()
 
+    @property
+    def full_detail(self) -> str:
+        """The detail for a person, with a line for each edit of the fix."""
+        lines = [self.detail] if self.detail else []
+        for line, column, end_line, end_column, text, path in self.fix:
+            span = f"{line}:{column}-{end_line}:{end_column}" if line else f"@{column}-{end_column}"
+            lines.append(
+                f"edit: {path and path + ':'}{span} becomes {json.dumps(text, ensure_ascii=False)}"
+            )
+        return "\n".join(lines)
+
+
+class Crash(NamedTuple):
+    """A run that ended badly, on one file or as a whole. A timeout is one too."""
+
+    kind: str
+    """One of ENDING_KINDS, or "unusable" for a whole run that gave no result for another reason."""
+    summary: str
+    """The one line that names the cause, such as an exception with its message."""
+    signature: str = ""
+    """What tells this crash from another of the same build, and stays on a smaller input."""
+    files: tuple[str, ...] = ()
+    """The files that cause it, where those are known."""
+    report: str = ""
+    """For a whole run, how it ended and the last that it printed."""
+    log: str | None = None
+    last_read: str | None = None
+
+    def resembles(self, other: "Crash") -> bool:
+        """Whether two builds crash alike, although the lines of the tool may have moved."""
+        summaries = [_NUMBER.sub("", each.summary) for each in (self, other)]
+        return self.kind == other.kind and summaries[0] == summaries[1]
+
+
+class Snapshot(NamedTuple):
+    """A file before and after a run, or what a run printed. None means that there is no file.
+
+    Both texts are kept compressed, since a corpus may give thousands.
+    """
+
+    packed_before: bytes | None
+    packed_after: bytes | None
+
+    @classmethod
+    def of(cls, before: bytes | None, after: bytes | None) -> "Snapshot":
+        return cls(*(None if text is None else zlib.compress(text, 1) for text in (before, after)))
+
+    @property
+    def before(self) -> bytes | None:
+        return self.packed_before and zlib.decompress(self.packed_before)
+
+    @property
+    def after(self) -> bytes | None:
+        return self.packed_after and zlib.decompress(self.packed_after)
+
 
 class Reads(NamedTuple):
     """Which files a command read."""
@@ -82,6 +140,8 @@ CRASH_KINDS = ("crashed", "timeout")
 ENDING_KINDS = ("failed", *CRASH_KINDS)
 DEFECT_KINDS = (*ENDING_KINDS, "broken", "unstable")
 """The kinds that corpora gives to a tool's own failures. No corpus is kept to cover one."""
+OUTPUT_KINDS = ("changed", "created", "deleted", "output")
+"""The kinds of the findings that describe a snapshot."""
 UNKNOWN_READS = (
     "Which files the tool read is unknown, since the temporary folder's file system keeps no "
     "access times. To find out, point TMPDIR at one that does, such as /dev/shm."
@@ -110,8 +170,12 @@ class Measurement:
     exit_code: int | None = None
     stderr: Sequence[str] = ()
     """The distinct lines that a command printed beside its report, masked."""
-    outputs: Mapping[str, bytes] = field(default_factory=dict)
-    """What each rewritten file now holds, when the context asked. A removed one holds nothing."""
+    file_exit_codes: Mapping[str, int] = field(default_factory=dict)
+    """With {file} or {files}, the codes other than 0, by the first file of each invocation."""
+    crashes: Sequence[Crash] = ()
+    """With {file} or {files}, one for each file that ended badly."""
+    outputs: Mapping[str, Snapshot] | None = None
+    """By path, for the formats "tree" and "stdout", when the context asked for findings."""
     usage: Usage | None = None
     """What the command's steps used, when the context asked."""
     seconds: float = 0
@@ -161,7 +225,6 @@ class Context:
     examples: bool = False
     sites: bool = False
     """Whether a measurer that gives a total for each file is to give a finding for each site."""
-    outputs: bool = False
     usage: bool = False
     probe: bool = False
     """True for a part of a corpus, which need not hold its `paths` or give any evidence."""

@@ -8,12 +8,18 @@ from corpora.model.cases import BisectResult, Culprit, ReducedCase
 from corpora.model.differences import CorpusDiff
 from corpora.model.text import counted
 from corpora.reports import cases
-from corpora.reports.differences import words
-from corpora.reports.differences.json import change_objects
+from corpora.reports.differences import wording
+from corpora.reports.differences.json import (
+    change_objects,
+    corpus_object,
+    failure_object,
+    source_objects,
+)
 from corpora.reports.differences.markdown import LIMIT, change_blocks
 from corpora.reports.differences.page import change_data
+from corpora.reports.differences.patches import write_patch
 from corpora.reports.differences.text import show_changes
-from corpora.reports.differences.words import clipped, lasting_message, totals_words
+from corpora.reports.differences.wording import clipped, describe_changes, lasting_message
 from corpora.reports.html import render_page
 from corpora.reports.markdown import code, code_block, escape, size
 from corpora.reports.screen import Screen, bad, dim, good, strong, wary
@@ -32,15 +38,17 @@ def headline(result: BisectResult) -> str:
     if changes:
         guilty = f"{len(result.culprits)} of {counted(result.commits, 'commit')}"
         parts.append(f"{counted(changes, 'change')} from {guilty}")
-    elif result.compared and not (undecided or result.nothing_read):
+    elif result.compared and not (undecided or result.nothing_read or result.hidden):
         parts.append("no differences in those" if result.failures else "no differences")
+    if result.hidden:
+        parts.append(f"{counted(result.hidden, 'change')} of other kinds than --kind")
     if undecided:
         parts.append(f"{undecided:,} flaky")
     parts.append(counted(result.builds, "build"))
     if result.skipped:
         parts.append(f"{len(result.skipped)} did not build")
     if result.left_out:
-        parts.append(f"{result.left_out} left out (see --all)")
+        parts.append(f"{result.left_out} left out by --locked")
     return "; ".join(parts)
 
 
@@ -48,8 +56,7 @@ def name(commit: str | None) -> str:
     return commit[:12] if commit else "working tree"
 
 
-def range_words(culprit: Culprit) -> str:
-    """What to say where the answer is several commits."""
+def describe_commit_range(culprit: Culprit) -> str:
     if not culprit.range:
         return ""
     others = counted(len(culprit.range) - 1, "commit")
@@ -58,7 +65,11 @@ def range_words(culprit: Culprit) -> str:
 
 
 def _changes_json(corpora: Sequence[CorpusDiff]) -> list[Any]:
-    return [json.loads(change) for corpus in corpora for change in change_objects(corpus)]
+    return [
+        json.loads(change)
+        for corpus in corpora
+        for change in change_objects(corpus, corpus.changes)
+    ]
 
 
 def as_json(result: BisectResult) -> dict[str, Any]:
@@ -70,6 +81,10 @@ def as_json(result: BisectResult) -> dict[str, Any]:
         "commits": result.commits,
         "compared": result.compared,
         "expected": result.expected,
+        "leftOut": result.left_out,
+        "hidden": result.hidden,
+        "nothingRead": result.nothing_read,
+        "interrupted": result.interrupted,
         "culprits": [
             {
                 "commit": each.commit,
@@ -78,6 +93,14 @@ def as_json(result: BisectResult) -> dict[str, Any]:
                 "totals": each.totals._asdict(),
                 "changes": _changes_json(each.difference.corpora),
                 "cases": [*map(cases.case_json, each.cases)],
+                "corpora": [
+                    corpus_object(c, filtered=any(c.hidden))
+                    for c in each.difference.corpora
+                    if c.pin.sha
+                ],
+                "sources": [
+                    json.loads(s) for c in each.difference.corpora for s in source_objects(c)
+                ],
             }
             for each in result.culprits
         ],
@@ -85,20 +108,21 @@ def as_json(result: BisectResult) -> dict[str, Any]:
         "skipped": result.skipped,
         "undecided": _changes_json(result.undecided),
         "warnings": result.warnings,
-        "failures": [
-            {**each.pin._asdict(), "code": each.code, "message": lasting_message(each)}
-            for each in result.failures
-        ],
+        "failures": [*map(failure_object, result.failures)],
     }
 
 
 def show(result: BisectResult, screen: Screen) -> None:
-    if result.failures:
-        screen.failures(result.failures)
+    # A crash that has a commit is shown under that commit.
+    blamed = {corpus.pin.repo for corpus in result.corpora if corpus.fatal_changes}
+    if failures := [each for each in result.failures if each.pin.repo not in blamed]:
+        screen.failures(failures)
         screen.line()
     for culprit in result.culprits:
         screen.line(wary(name(culprit.commit)), " ", strong(clipped(culprit.subject, _SUBJECT)))
-        for line in filter(None, (range_words(culprit), totals_words(culprit.totals))):
+        for line in filter(
+            None, (describe_commit_range(culprit), describe_changes(culprit.difference))
+        ):
             screen.line(dim(line))
         screen.line()
         show_changes(culprit.difference.corpora, screen)
@@ -112,6 +136,21 @@ def show(result: BisectResult, screen: Screen) -> None:
         screen.line(wary("warning: "), warning)
     verdict = (bad if result.exit_code else good)(headline(result))
     screen.line(f"{result.sides.old} -> {result.sides.new}: ", verdict)
+
+
+def write_patches(result: BisectResult, screen: Screen, errors: Screen) -> None:
+    """Each commit's patch, under a line that `patch` skips. All else goes to `errors`."""
+    for culprit in result.culprits:
+        if any(corpus.patch for corpus in culprit.difference.corpora):
+            screen.line(
+                f"# {name(culprit.commit)} {clipped(culprit.subject, _SUBJECT)}", wrap=False
+            )
+            write_patch(culprit.difference, screen)
+        else:
+            errors.line(
+                wary(f"{name(culprit.commit)} has no patch. --format text lists its changes.")
+            )
+    errors.line(f"{result.sides.old} -> {result.sides.new}: {headline(result)}")
 
 
 def as_markdown(result: BisectResult) -> str:
@@ -145,7 +184,10 @@ def as_markdown(result: BisectResult) -> str:
 
 def _culprit_blocks(culprit: Culprit, room: int) -> Iterator[str]:
     title = f"### {code(name(culprit.commit))} {code(clipped(culprit.subject, _SUBJECT))}"
-    top = [title, f"{totals_words(culprit.totals)}. {range_words(culprit)}".rstrip()]
+    top = [
+        title,
+        f"{describe_changes(culprit.difference)}. {describe_commit_range(culprit)}".rstrip(),
+    ]
     shown: list[str] = []
     for block in map(_case_block, culprit.cases):
         if size(*shown, block) <= room // 2:
@@ -172,9 +214,9 @@ def page(result: BisectResult) -> str:
         result=result,
         headline=headline(result),
         name=name,
-        range_words=range_words,
+        describe_commit_range=describe_commit_range,
         change_data=change_data,
         undecided=UNDECIDED,
         cases=cases,
-        words=words,
+        wording=wording,
     )

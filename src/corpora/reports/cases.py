@@ -35,6 +35,7 @@ def as_json(result: ReduceResult) -> dict[str, Any]:
     return {
         "ok": result.exit_code == 0,
         "cases": [*map(case_json, result.cases)],
+        "unread": {each.pin.repo: each.unread for each in result.corpora if each.unread},
         "failures": failures_json(result.failures),
     }
 
@@ -96,9 +97,14 @@ def show(result: ReduceResult, screen: Screen) -> None:
     for case in result.cases:
         show_case(case, screen)
         screen.line()
+    for corpus in result.corpora:
+        if corpus.unread:
+            screen.line(
+                wary(f"{corpus.pin.repo}: the new side does not read "), some(corpus.unread)
+            )
     if result.cases:
         screen.line(good(f"{counted(len(result.cases), 'case')}, "), "confirmed by a fresh run.")
-    elif result.failures or result.interrupted:
+    elif result.failures or result.interrupted or any(each.differs for each in result.corpora):
         screen.line(wary("There is no case."))
     else:
         screen.line(wary("Found nothing to reduce."))

@@ -45,7 +45,8 @@ def in_scope(tree: Tree, definition: "Definition") -> Tree:
     """The files to measure. Raises EmptyScope if the settings leave none."""
     whole = under(tree, definition.dir)
     scoped = narrow(whole, definition.include, definition.exclude)
-    if definition.settings.builtin and definition.paths:
+    settings = definition.settings
+    if settings.builtin and definition.paths:
         start = len(definition.dir) + bool(definition.dir)
         kept = (file for file in scoped.files if definition.names(file.path[start:]))
         return replace(scoped, files=tuple(kept))
@@ -56,7 +57,20 @@ def in_scope(tree: Tree, definition: "Definition") -> Tree:
             f'its "{key}" ({patterns}) leaves no file in scope at this commit. Correct it. '
             "Patterns start at the root of the repository."
         )
+    if definition.paths and not (settings.uses("paths") or settings.runs_on_each_file):
+        return _without_other_sources(scoped, definition)
     return scoped
+
+
+def _without_other_sources(tree: Tree, definition: "Definition") -> Tree:
+    """For a tool that takes no paths: leave the files that it is for out, unless under `paths`."""
+    globs, start = definition.settings.files, len(definition.dir) + bool(definition.dir)
+    is_for_the_tool = matcher(globs) if globs else language_of
+    kept = []
+    for file in tree.files:
+        if definition.names(file.path[start:]) or not is_for_the_tool(file.path[start:]):
+            kept.append(file)
+    return replace(tree, files=tuple(kept))
 
 
 def refuse_without_source(scoped: Tree, definition: "Definition", measured: Measurement) -> None:
@@ -107,5 +121,8 @@ def from_root(measurement: Measurement, folder: str) -> Measurement:
             for language, kinds in measurement.examples.items()
         },
         reads=reads,
-        outputs={moved(path): data for path, data in measurement.outputs.items()},
+        file_exit_codes={moved(path): n for path, n in measurement.file_exit_codes.items()},
+        crashes=[each._replace(files=(*map(moved, each.files),)) for each in measurement.crashes],
+        outputs=measurement.outputs
+        and {moved(path): own for path, own in measurement.outputs.items()},
     )

@@ -2,21 +2,16 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from corpora.cache.layout import logs_dir, results_dir
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import CorporaError, describe
-from corpora.model.measurements import Context, Measurement, Spread, in_process
+from corpora.model.measurements import Spread, in_process
 from corpora.model.pins import Failure, Pin
-from corpora.model.trees import Tree
-from corpora.runner import file_scope
 
 if TYPE_CHECKING:
     from corpora.cache.entries import Verified
@@ -107,43 +102,6 @@ class Worker:
                 verified = held.enter_context(entry)
             doubts = confirm(verified.tree, job.license) if job.license != UNSTATED else ()
             yield verified._replace(warnings=verified.warnings + doubts)
-
-    def measure(
-        self, tree: Tree, side: Side, *, part: Tree | None = None, **wanted: Any
-    ) -> Measurement:
-        """Run a side on a corpus, or on a `part` of it. `wanted` sets fields of the Context.
-
-        The result of a commit's build is reused where nothing that decides it has changed.
-        """
-        project, definition = self.options.project, side.definition
-        context = Context(
-            project,
-            self.spread,
-            None if self.options.no_cache else results_dir(self.cache),
-            logs_dir(self.cache),
-            probe=part is not None,
-            folders={"build": side.installed} if side.installed else {},
-            cores=self.cores,
-            slot=self.measuring,
-            **wanted,
-        )
-        if not (side.build or definition.settings.uses("env")):
-            return self._timed(part or tree, definition, context)
-        from corpora.runner.equipment import measure_equipped
-
-        return measure_equipped(
-            self, tree, side, context, partial(self._timed, part or tree, definition)
-        )
-
-    def _timed(self, tree: Tree, definition: Definition, context: Context) -> Measurement:
-        # A command takes a slot only while its steps run, unless the whole run is being timed.
-        settings = definition.settings
-        throughout = settings.builtin or (context.usage and not settings.runs_on_each_file)
-        context = replace(context, slot=nullcontext()) if throughout else context
-        with self.measuring if throughout else nullcontext():
-            started = time.perf_counter()
-            measured = file_scope.measure(tree, definition, context)
-            return replace(measured, seconds=time.perf_counter() - started)
 
 
 Work = Callable[[Worker, Job], R]

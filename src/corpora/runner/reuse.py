@@ -6,12 +6,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import corpora
 from corpora.cache.store import get_or_make
 from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.definitions import Definition
-from corpora.model.measurements import CRASH_KINDS, Context, Edit, Finding, Measurement, Reads
+from corpora.model.measurements import (
+    Context,
+    Edit,
+    Finding,
+    Measurement,
+    Reads,
+    Snapshot,
+)
 from corpora.model.trees import Tree
 from corpora.runner import keys
 
@@ -39,7 +47,7 @@ def result_key(
         [*definition.file_types.items()],
         keys.project_files(commands, settings.env, site),
         tree.pin,
-        (context.findings, context.outputs),
+        context.findings,
     )
 
 
@@ -59,7 +67,7 @@ def reused_or_run(
     def make(folder: Path) -> None:
         found.append(measured := run())
         # A crash or a timeout on one file may be the machine's doing.
-        if any(map(measured.counts.get, CRASH_KINDS)):
+        if measured.crashes:
             raise _NotKept
         (folder / _FILE).write_bytes(_encode(measured, key))
 
@@ -85,10 +93,15 @@ def _encode(measured: Measurement, key: str) -> bytes:
     reads = measured.reads
     data = vars(measured) | {
         "reads": reads and [reads.expected, None if reads.opened is None else [*reads.opened]],
-        "outputs": {path: data.decode("latin-1") for path, data in measured.outputs.items()},
+        "outputs": measured.outputs and dict(map(_as_hex, measured.outputs.items())),
     }
     body = json.dumps(data, separators=(",", ":")).encode()
     return _checksum(key, body) + b"\n" + body
+
+
+def _as_hex(output: tuple[str, Snapshot]) -> tuple[str, Any]:
+    path, snapshot = output
+    return path, [text and text.hex() for text in snapshot]
 
 
 def _decode(body: bytes) -> Measurement:
@@ -98,5 +111,6 @@ def _decode(body: bytes) -> Measurement:
     data["findings"] = [
         Finding(*row[:-1])._replace(fix=tuple(map(Edit._make, row[-1]))) for row in data["findings"]
     ]
-    data["outputs"] = {path: text.encode("latin-1") for path, text in data["outputs"].items()}
+    for path, texts in (data["outputs"] or {}).items():
+        data["outputs"][path] = Snapshot(*(text and bytes.fromhex(text) for text in texts))
     return Measurement(**data | {"usage": None})

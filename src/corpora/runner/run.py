@@ -80,6 +80,14 @@ class Run:
             self.progress.note(f"Nothing is locked yet, so this {verb} every entry ({everything}).")
         return self.scope(repos)
 
+    def every_pin(self, repos: Sequence[str], *, locked: bool) -> list[Entry]:
+        """The named entries, or else the whole manifest. `locked` narrows it to the locked set."""
+        if locked and (repos or self.options.get("all")):
+            raise UsageError("--locked goes with neither repositories nor --all. Give one of them.")
+        if repos or locked or not self.manifest.corpora:
+            return self.scope(repos)
+        return list(self.manifest.corpora)
+
     def urls(self, repo: str, remote: str | None = None) -> list[str]:
         """List where to fetch a repository from. The flag beats the variable beats the file.
 

@@ -1,227 +1,262 @@
 """Blaming every change between two commits on the commit that made it, in one search.
 
-The search starts no process. It asks a function what some corpora yield at a commit, and splits an
-interval only while a change is still to be explained in it. So a change that is made and undone
-between two probes is not seen.
+The search starts no process. It asks what a commit gives on some corpora, and splits an interval
+for as long as `diff` finds its two ends different at a followed place. So a change that is made
+and undone between two tried commits is not seen.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from itertools import pairwise, zip_longest
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple
 
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value", bound=Hashable)
+from corpora.comparison.diffing import SideDiff, diff
+from corpora.comparison.matching import match, without
+from corpora.documents.settings.tolerance import Tolerance
+from corpora.model.differences import Change
+from corpora.model.findings import in_order, is_count
+from corpora.model.measurements import ENDING_KINDS, OUTPUT_KINDS, Crash, Finding
+from corpora.model.results import SideResult
 
+_TURNS = (1, 2)
+"""A culprit and its parent run twice more, since a finding may have come or gone by chance."""
 
-@dataclass(frozen=True)
-class State(Generic[Key, Value]):
-    """What one corpus yields at one commit."""
-
-    values: Mapping[Key, Sequence[Value]]
-    """By key (such as a place and a kind), the values there (such as messages), never None."""
-    flaky: Collection[Key] = ()
-    """Keys that vary from run to run. Their changes are blamed on nobody."""
-    is_unknown: Callable[[Key], bool] = lambda key: False
-    """Whether this run says nothing about a key, as a crash says nothing about findings."""
+ResultsAt = Callable[[str, Sequence[str], int], Mapping[str, SideResult] | None]
+"""From a commit, some corpora and the number of the run, to what each gives. None if no build."""
 
 
-@dataclass(frozen=True, eq=False)
-class Change(Generic[Key, Value]):
-    """One value that was added (`old` is None), removed (`new` is None) or replaced."""
+class Spot(NamedTuple):
+    """Where something can change. A file's crash and its output are one spot each."""
 
-    corpus: str
-    key: Key
-    old: Value | None
-    new: Value | None
+    type: str
+    path: str
+    line: int = 0
+    column: int = 0
+    cell: int = 0
+    kind: str = ""
+    text: str = ""
 
 
-@dataclass(frozen=True)
-class Culprit(Generic[Key, Value]):
+def spot_of(change: Change) -> Spot:
+    finding = change.finding
+    if change.type == "crash":
+        return Spot("crash", finding.path)
+    if change.type == "hunk":
+        return Spot("hunk", finding.path)
+    named = change.type in ("stderr", "flaky") or is_count(finding)
+    return Spot(
+        change.type, *finding[:3], finding.cell, finding.kind, finding.message if named else ""
+    )
+
+
+Spots = Mapping[str, Collection[Spot]]
+"""By corpus."""
+
+
+class Ends(NamedTuple):
+    """What a corpus gave at the base and at the head, and the changes to find a commit for."""
+
+    base: SideResult
+    head: SideResult
+    changes: Sequence[Change]
+    tolerance: Tolerance
+
+
+class Blame(NamedTuple):
     commits: tuple[str, ...]
     """One commit; or several, oldest first, if all but the last could not be judged."""
     parent: str
-    """The commit before them, which does not have the changes."""
-    changes: list[Change[Key, Value]]
-
-
-@dataclass(frozen=True)
-class Bisection(Generic[Key, Value]):
-    culprits: list[Culprit[Key, Value]]
-    """Oldest first."""
-    undecided: list[Change[Key, Value]]
-    """The changes of flaky keys."""
-    builds: int
-    """How many commits were asked about, with the two ends and the skipped ones."""
-    skipped: list[str]
-    """The commits that were asked about and did not build."""
-
-
-class EndDoesNotBuild(Exception):
-    """There is nothing to compare, because the first or the last commit does not build."""
-
-    def __init__(self, commit: str) -> None:
-        super().__init__(f"{commit} does not build, and it is an end of the range")
-        self.commit = commit
-
-
-Observe = Callable[[str, Sequence[str]], Mapping[str, State[Key, Value]] | None]
-"""Given a commit and corpora, the state of each. None if the commit does not build."""
-
-
-def bisect(
-    commits: Sequence[str], corpora: Sequence[str], observe: Observe[Key, Value]
-) -> Bisection[Key, Value]:
-    """Blame each change between the ends of `commits`, which start with the base."""
-    probes = _Probes(commits, observe)
-    last = len(commits) - 1
-    base, head = probes.end(0, corpora), probes.end(last, corpora)
-    places = [place for name in corpora for place in _places(name, base[name], head[name])]
-    place_of = {change: place for place in places for change in place.changes}
-    flaky = {
-        change
-        for change in place_of
-        if change.key in base[change.corpus].flaky or change.key in head[change.corpus].flaky
-    }
-
-    # Each interval holds changes that `low` lacks and `high` has, and commits that cannot tell.
-    intervals = [(0, last, [c for c in place_of if c not in flaky], frozenset[int]())]
-    blamed: dict[Change[Key, Value], tuple[int, int]] = {}
-    while intervals:
-        low, high, changes, silent = intervals.pop()
-        if not changes:
-            continue
-        middle = probes.choose(low, high, silent)
-        if middle is None:
-            blamed.update(dict.fromkeys(changes, (low, high)))
-            continue
-        states = probes.ask(middle, list(dict.fromkeys(change.corpus for change in changes)))
-        before: list[Change[Key, Value]] = []
-        after: list[Change[Key, Value]] = []
-        unknown = []
-        made: dict[_Place[Key, Value], set[Change[Key, Value]]] = {}
-        for change in changes:
-            state, place = states and states[change.corpus], place_of[change]
-            if not state or state.is_unknown(change.key):
-                unknown.append(change)
-            elif change.key in state.flaky:
-                flaky.add(change)
-            else:
-                if place not in made:
-                    made[place] = place.made(state.values.get(change.key, ()))
-                (before if change in made[place] else after).append(change)
-        intervals.append((low, high, unknown, silent | {middle}))
-        intervals.append((middle, high, after, silent))
-        intervals.append((low, middle, before, silent))
-
-    by_interval = defaultdict(list)
-    for change in place_of:
-        if change in blamed:
-            by_interval[blamed[change]].append(change)
-    culprits = [
-        Culprit(tuple(commits[low + 1 : high + 1]), commits[low], by_interval[low, high])
-        for low, high in sorted(by_interval)
-    ]
-    undecided = [change for change in place_of if change in flaky]
-    skipped = [commits[index] for index in sorted(probes.broken)]
-    return Bisection(culprits, undecided, len(probes.states), skipped)
+    differences: Mapping[str, SideDiff]
+    """By corpus."""
 
 
 @dataclass
-class _Probes(Generic[Key, Value]):
-    """What is known of each commit, by its index. No corpus is asked about twice at one commit."""
+class Bisection:
+    """One search. `commits` start with the base and end with the head."""
 
     commits: Sequence[str]
-    observe: Observe[Key, Value]
-    states: dict[int, dict[str, State[Key, Value]]] = field(default_factory=dict)
-    broken: set[int] = field(default_factory=set)
+    results_at: ResultsAt
+    skipped: set[int] = field(default_factory=set)
+    """The commits that were tried and did not build."""
+    _ends: dict[str, Ends] = field(default_factory=dict)
+    _spots: dict[str, set[Spot]] = field(default_factory=dict)
+    _flaky: dict[str, set[Spot]] = field(default_factory=dict)
+    _results: dict[tuple[int, int], dict[str, SideResult]] = field(default_factory=dict)
+    """By the index of the commit and the number of the run, and then by corpus."""
 
-    def ask(self, index: int, corpora: Sequence[str]) -> dict[str, State[Key, Value]] | None:
-        known = self.states.setdefault(index, {})
-        if missing := [name for name in corpora if name not in known]:
-            answer = self.observe(self.commits[index], missing)
-            if answer is None:
-                self.broken.add(index)
-                return None
-            known.update(answer)
-        return known
+    def follow(self, repo: str, ends: Ends) -> None:
+        """Take up a corpus. Only what its results say of the changed spots is remembered."""
+        spots = self._spots[repo] = {spot_of(change) for change in ends.changes}
+        self._flaky[repo] = {spot for spot in spots if spot.type == "flaky"}
+        ends = ends._replace(base=_trimmed(ends.base, spots), head=_trimmed(ends.head, spots))
+        self._ends[repo] = ends
+        for index, result in ((0, ends.base), (len(self.commits) - 1, ends.head)):
+            self._remember(index, 0, repo, result)
 
-    def end(self, index: int, corpora: Sequence[str]) -> dict[str, State[Key, Value]]:
-        states = self.ask(index, corpora)
-        if states is None:
-            raise EndDoesNotBuild(self.commits[index])
-        return states
+    def blame(self) -> list[Blame]:
+        """The guilty commits, oldest first."""
+        found: dict[tuple[int, int], dict[str, set[Spot]]] = {}
+        # An interval has its ends, the spots to explain, and the commits that cannot tell.
+        intervals = [(0, len(self.commits) - 1, self._spots, frozenset[int]())]
+        while intervals:
+            low, high, spots, silent = intervals.pop()
+            spots = self._differing(low, high, spots)
+            if not spots:
+                continue
+            middle = self._choose(low, high, silent)
+            if middle is None:
+                for repo in spots:
+                    found.setdefault((low, high), {}).setdefault(repo, set()).update(spots[repo])
+                continue
+            known, unknown = self._split(middle, spots)
+            # A spot that differs from both ends was changed twice, or else is flaky.
+            self._check_again(
+                middle,
+                self._differing(low, middle, self._differing(middle, high, known)),
+                _TURNS[:1],
+            )
+            intervals.append((low, high, unknown, silent | {middle}))
+            intervals.append((middle, high, known, silent))
+            intervals.append((low, middle, known, silent))
+        for (low, high), spots in found.items():
+            self._check_again(low, spots, _TURNS)
+            self._check_again(high, spots, _TURNS)
+        blames = []
+        for (low, high), spots in sorted(found.items()):
+            steady = self._differing(low, high, spots)
+            differences = {
+                repo: self._diff(low, high, repo, steady[repo]) for repo in sorted(steady)
+            }
+            if differences:
+                blames.append(
+                    Blame(tuple(self.commits[low + 1 : high + 1]), self.commits[low], differences)
+                )
+        return blames
 
-    def choose(self, low: int, high: int, silent: Collection[int]) -> int | None:
-        """The next commit to ask about between two others, or None if none is left.
+    def undecided(self) -> dict[str, list[Change]]:
+        """By corpus, the changes that come and go between runs of one commit."""
+        changes = {}
+        for repo, ends in sorted(self._ends.items()):
+            if own := [each for each in ends.changes if spot_of(each) in self._flaky[repo]]:
+                changes[repo] = own
+        return changes
+
+    def _diff(self, low: int, high: int, repo: str, spots: Collection[Spot]) -> SideDiff:
+        paths = {spot.path for spot in spots}
+        old, new = (
+            self._results[index, 0][repo].narrowed(paths.__contains__) for index in (low, high)
+        )
+        whole = diff(old, new, self._ends[repo].tolerance)
+        changes = [change for change in whole.every if spot_of(change) in spots]
+        patch = {path: text for path, text in whole.patch.items() if Spot("hunk", path) in spots}
+        return SideDiff(sorted(changes, key=lambda change: change.finding[:4]), [], patch)
+
+    def _differing(self, low: int, high: int, spots: Spots) -> dict[str, set[Spot]]:
+        differing = {}
+        for repo, own in spots.items():
+            steady = set(own) - self._flaky[repo]
+            if steady and (changes := self._diff(low, high, repo, steady).changes):
+                differing[repo] = {spot_of(change) for change in changes}
+        return differing
+
+    def _choose(self, low: int, high: int, silent: Collection[int]) -> int | None:
+        """The next commit to try between two others, or None if none is left.
 
         One that is already built comes first. Otherwise it is the middle of the widest gap, because
         the neighbours of a broken commit are often broken too.
         """
-        useless = {index for index in (*silent, *self.broken) if low < index < high}
-        if built := [index for index in self.states if low < index < high and index not in useless]:
+        useless = {index for index in (*silent, *self.skipped) if low < index < high}
+        built = [index for index, _ in self._results if low < index < high and index not in useless]
+        if built:
             return min(built, key=lambda index: abs(2 * index - low - high))
         left, right = max(pairwise([low, *sorted(useless), high]), key=lambda gap: gap[1] - gap[0])
         return (left + right) // 2 if right - left > 1 else None
 
+    def _run(self, index: int, repos: Collection[str], turn: int) -> Mapping[str, SideResult]:
+        known = self._results.setdefault((index, turn), {})
+        if missing := [repo for repo in repos if repo not in known]:
+            results = self.results_at(self.commits[index], missing, turn)
+            if results is None:
+                self.skipped.add(index)
+            for repo, result in (results or {}).items():
+                self._remember(index, turn, repo, _trimmed(result, self._spots[repo]))
+        return known
 
-@dataclass(frozen=True, eq=False)
-class _Place(Generic[Key, Value]):
-    """The changes of one key between the two ends."""
+    def _remember(self, index: int, turn: int, repo: str, result: SideResult) -> None:
+        ends = self._ends[repo]
+        self._results.setdefault((index, turn), {})[repo] = _as_at_base(result, ends)
+        for run in result.flaky:
+            self._flaky[repo].update(spot_of(Change(None, finding)) for finding in run)
 
-    kept: Counter[Value]
-    changes: list[Change[Key, Value]]
+    def _split(self, index: int, spots: Spots) -> tuple[dict[str, set[Spot]], dict[str, set[Spot]]]:
+        """The spots of which a commit can tell, and the others."""
+        results = self._run(index, spots, 0)
+        known, unknown = {}, {}
+        for repo, own in spots.items():
+            result, ends = results.get(repo), self._ends[repo]
+            known[repo] = _known_spots(own, result, ends) if result else set()
+            unknown[repo] = set(own) - known[repo]
+        return known, unknown
 
-    def made(self, values: Sequence[Value]) -> set[Change[Key, Value]]:
-        """Which of the changes a commit with these values has.
-
-        The number of values decides how many were added or removed, so that a rewording is neither.
-        The values themselves decide only which ones those are.
-        """
-        added = [change for change in self.changes if change.old is None]
-        removed = [change for change in self.changes if change.new is None]
-        replaced = [c for c in self.changes if c.old is not None and c.new is not None]
-        olds = Counter(change.old for change in replaced + removed)
-        others: Counter[Value | None] = Counter(values)
-        others -= self.kept
-        growth = len(values) - self.kept.total() - olds.total()
-        fewer = min(max(-growth, 0), len(removed))
-        reworded = max((olds - others).total() - fewer, 0)
-        return {
-            *_best_matches(added, [c.new for c in added], others - olds)[: max(growth, 0)],
-            *_best_matches(removed, [c.old for c in removed], others)[::-1][:fewer],
-            *_best_matches(replaced, [c.old for c in replaced], others)[::-1][:reworded],
-        }
-
-
-def _places(
-    corpus: str, base: State[Key, Value], head: State[Key, Value]
-) -> Iterator[_Place[Key, Value]]:
-    """The keys that differ. As in a comparison, equal values cancel and the rest pair in order."""
-    for key in dict.fromkeys([*base.values, *head.values]):
-        before, after = base.values.get(key, ()), head.values.get(key, ())
-        if before == after or base.is_unknown(key) or head.is_unknown(key):
-            continue
-        olds, news = Counter(before), Counter(after)
-        pairs = zip_longest((olds - news).elements(), (news - olds).elements())
-        yield _Place(olds & news, [Change(corpus, key, old, new) for old, new in pairs])
+    def _check_again(self, index: int, spots: Spots, turns: Sequence[int]) -> None:
+        """Run a commit again, and mark the spots at which its runs disagree as flaky."""
+        for turn in turns:
+            results = self._run(index, spots, turn)
+            for repo, own in spots.items():
+                first, again = self._results[index, 0][repo], results.get(repo)
+                if again is None or bool(first.failure) != bool(again.failure):
+                    self._flaky[repo].update(own)
+                    continue
+                for old, new in ((first, again), (again, first)):
+                    changes = diff(old, new, self._ends[repo].tolerance).every
+                    self._flaky[repo].update(set(own).intersection(map(spot_of, changes)))
+                self._flaky[repo].update(set(own) - _known_spots(own, again, self._ends[repo]))
 
 
-def _best_matches(
-    changes: list[Change[Key, Value]], values: list[Value | None], present: Counter[Value | None]
-) -> list[Change[Key, Value]]:
-    """The changes: first those whose value is present, then by how like a present one it is."""
-    if len(changes) < 2:
-        return changes
-    unclaimed, likeness = present.copy(), {}
-    for change, value in zip(changes, values, strict=True):
-        if unclaimed[value] > 0:
-            unclaimed[value] -= 1
-            likeness[change] = 2.0
-    for change, value in zip(changes, values, strict=True):
-        if change not in likeness:
-            ratios = (SequenceMatcher(None, str(value), str(each)).ratio() for each in +unclaimed)
-            likeness[change] = max(ratios, default=0.0)
-    return sorted(changes, key=lambda change: -likeness[change])
+def _trimmed(result: SideResult, spots: Collection[Spot]) -> SideResult:
+    def is_kept(finding: Finding) -> bool:
+        return (
+            finding.kind in (*OUTPUT_KINDS, *ENDING_KINDS)
+            or spot_of(Change(None, finding)) in spots
+        )
+
+    own = result.narrowed({spot.path for spot in spots}.__contains__)
+    return replace(own, findings=list(filter(is_kept, own.findings)), crashes=result.crashes)
+
+
+def _known_spots(spots: Collection[Spot], result: SideResult, ends: Ends) -> set[Spot]:
+    """A bad ending says nothing of findings, and one that neither end has says nothing at all."""
+    at_ends = [_endings(ends.base), _endings(ends.head)]
+    endings, strange = _endings(result), set()
+    for path, crash in endings.items():
+        if not any(path in end and crash.resembles(end[path]) for end in at_ends):
+            strange.add(path)
+    known = set()
+    for spot in spots:
+        if result.failure:
+            is_known = spot == Spot("crash", "") and not strange
+        elif spot.type == "crash":
+            is_known = spot.path not in strange
+        elif spot.path:
+            is_known = spot.path not in endings or all(spot.path in end for end in at_ends)
+        else:
+            is_known = not strange
+        if is_known:
+            known.add(spot)
+    return known
+
+
+def _endings(result: SideResult) -> dict[str, Crash]:
+    """By path, how the tool ended badly. "" is the whole run."""
+    return (
+        {"": result.failure} if result.failure else {each.files[0]: each for each in result.crashes}
+    )
+
+
+def _as_at_base(result: SideResult, ends: Ends) -> SideResult:
+    """Put the base's values in place of those within the tolerance, so that no slow drift hides."""
+    changes, tolerated = match(ends.base.findings, result.findings, ends.tolerance)
+    if not tolerated:
+        return result
+    kept = without(ends.base.findings, [change.old for change in changes if change.old])
+    return replace(result, findings=in_order([*kept, *(each.new for each in changes if each.new)]))

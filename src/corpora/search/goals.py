@@ -1,125 +1,119 @@
-"""What must stay true of an input while it is reduced: a finding, a difference or a crash."""
+"""What must stay true of an input while it is reduced: one change is still there."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import NamedTuple
 
-from corpora.comparison.findings import is_count
-from corpora.errors import ToolError
+from corpora.comparison.diffing import diff
+from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from corpora.model.measurements import Finding, Measurement
-from corpora.search.probes import Answer
+from corpora.model.findings import is_count
+from corpora.model.measurements import OUTPUT_KINDS, Finding
+from corpora.model.results import SideResult
 from corpora.search.reduce.cases import Position
 
-Ask = Callable[[str], Answer]
-"""From the name of a side to what it gives on a candidate."""
-REWRITES = ("changed", "created", "deleted")
+NOTHING = SideResult(outputs={})
+"""The old side where there is only a new one. Against it, all that a tool says is a change."""
+_PARTS = ("message", "value", "detail", "fix")
 
 
 class Goal(NamedTuple):
-    kind: str
-    start: Position | None
-    holds: Callable[[Ask, Position | None], bool]
-    """Whether a candidate still shows it, given where the start now lies."""
+    change: Change
+    sides: tuple[str, ...]
+    """The sides to run. One that is left out counts as NOTHING."""
+    tolerance: Tolerance
+    has_detail: bool = True
+    signature: str = ""
+    """That of the crash, if the change is one."""
 
+    @property
+    def kind(self) -> str:
+        return self.change.finding.kind
 
-def crash_goal(side: str, error: ToolError, path: str | None, others: list[str]) -> Goal:
-    """A side ends badly in the same way, while the `others` end well."""
+    @property
+    def start(self) -> Position | None:
+        finding = self.change.finding
+        if not finding.path or finding.kind == "created":
+            return None
+        # A line of a notebook's cell is no line of its file.
+        whole_file = finding.cell or self.change.type != "finding"
+        return Position(finding.path) if whole_file else Position(*finding[:3])
 
-    def holds(ask: Ask, _: Position | None) -> bool:
-        answer = ask(side)
-        same = isinstance(answer, ToolError) and answer.signature == error.signature
-        return same and all(isinstance(ask(other), Measurement) for other in others)
-
-    return Goal(error.ending, Position(path) if path else None, holds)
-
-
-def rewrite_goal(finding: Finding, *, paired: bool) -> Goal:
-    """The two sides rewrite a file differently, or the one side rewrites it at all."""
-
-    def holds(ask: Ask, _: Position | None) -> bool:
-        answers = [ask(side) for side in (("new", "old") if paired else ("new",))]
-        outputs = [
-            each.outputs.get(finding.path) for each in answers if isinstance(each, Measurement)
-        ]
-        return len(outputs) == len(answers) and outputs[0] != (outputs[1] if paired else None)
-
-    return Goal(finding.kind, None if finding.kind == "created" else Position(finding.path), holds)
-
-
-def change_goal(change: Change, *, paired: bool, signature: str = "") -> Goal:
-    """The finding at one place is there on the same sides, or still differs between them.
-
-    Messages quote the code, which shrinks, so they are compared only between the sides.
-    `signature` is a line that the detail must keep.
-    """
-    finding = change.finding
-    having, other = ("new", "old") if change.new else ("old", "new")
-    at = partial(_findings_at, finding)
-
-    def holds(ask: Ask, position: Position | None) -> bool:
-        # Most candidates lose the finding, and then the other side need not run.
-        mine = at(ask(having), position)
-        if not mine or (signature and not any(signature in f.detail.split("\n") for f in mine)):
+    def holds(self, result_of: Callable[[str], SideResult], position: Position | None) -> bool:
+        """Whether a candidate still shows the change, given where its start now lies."""
+        # Most candidates lose the finding or the crash, and then the other side need not run.
+        own = result_of("new" if self.change.new else "old")
+        if self.change.type == "crash":
+            if all(
+                each.signature != self.signature for each in (own.failure, *own.crashes) if each
+            ):
+                return False
+        elif self.change.type == "finding" and not any(
+            self._is_at(f, position) for f in own.findings
+        ):
             return False
-        if not paired:
-            return True
-        if (theirs := at(ask(other), position)) is None:
+        old, new = (result_of(side) if side in self.sides else NOTHING for side in ("old", "new"))
+        if not self.has_detail:
+            old, new = old.without_detail(), new.without_detail()
+        return any(self._is_same(each, position) for each in diff(old, new, self.tolerance).every)
+
+    def _is_same(self, found: Change, position: Position | None) -> bool:
+        """Messages quote the code, which shrinks, so they are compared only between the sides."""
+        wanted = self.change
+        if found.type != wanted.type or (found.type != "hunk" and found.status != wanted.status):
             return False
-        if change.old and change.new:
-            return len(theirs) == len(mine) and _differ_alike(change, theirs, mine)
-        return len(theirs) < len(mine)
+        if found.type == "finding":
+            return self._is_at(found.finding, position) and _part(wanted) in _parts(found)
+        if found.type == "stderr":
+            return found == wanted
+        return found.type == "crash" or found.finding.path == wanted.finding.path
 
-    # A line of a notebook's cell is no line of its file.
-    place = finding[:1] if finding.cell else finding[:3]
-    return Goal(finding.kind, Position(*place) if finding.path else None, holds)
+    def _is_at(self, finding: Finding, position: Position | None) -> bool:
+        wanted = self.change.finding
+        if finding.kind != wanted.kind:
+            return False
+        if is_count(wanted):
+            return finding.message == wanted.message
+        return position is None or position.covers(*finding[:3])
 
+    def describe(
+        self, results: Mapping[str, SideResult], position: Position | None
+    ) -> dict[str, list[str]]:
+        """What each side says of a case, as lines for a person."""
+        return {side: self._lines(result, position) for side, result in results.items()}
 
-def _findings_at(like: Finding, answer: Answer, position: Position | None) -> list[Finding] | None:
-    """The findings of the same kind at the place that is followed. None if the run failed."""
-    if isinstance(answer, ToolError):
-        return None
-    found = [each for each in answer.findings if each.kind == like.kind]
-    if is_count(like):
-        return [each for each in found if each.message == like.message]
-    return [each for each in found if position is None or position.covers(*each[:3])]
-
-
-def _differ_alike(change: Change, olds: list[Finding], news: list[Finding]) -> bool:
-    """Whether the sides differ in the first part in which the original findings do."""
-    part = next(
-        p for p in ("message", "value", "detail") if len({getattr(f, p) for f in change}) > 1
-    )
-    return sorted(str(getattr(f, part)) for f in olds) != sorted(
-        str(getattr(f, part)) for f in news
-    )
-
-
-def summary(
-    goal: Goal, answers: Mapping[str, Answer], position: Position | None
-) -> dict[str, list[str]]:
-    """What each side says of a case, as lines for a person."""
-    return {side: _lines(goal, answer, position) for side, answer in answers.items()}
-
-
-def _lines(goal: Goal, answer: Answer, position: Position | None) -> list[str]:
-    if isinstance(answer, ToolError):
-        lines = [line.strip() for line in str(answer).split("\n") if not line.startswith("Log: ")]
-        return [*dict.fromkeys((lines[0], lines[-1]))]
-    if goal.kind in REWRITES and answer.outputs:
-        texts = (data.decode(errors="replace") for data in answer.outputs.values())
-        return ["rewrites it to:", *(f"  {line}" for text in texts for line in text.splitlines())]
-    lines = []
-    for each in answer.findings:
-        if each.kind == goal.kind and (position is None or position.covers(*each[:3])):
-            place = ":".join(str(part) for part in each[:3] if part)
-            value = "" if each.value is None else f"= {each.value}"
-            lines.append(
-                " ".join(filter(None, (place and f"{place}:", each.kind, each.message, value)))
+    def _lines(self, result: SideResult, position: Position | None) -> list[str]:
+        if result.failure:
+            return list(
+                dict.fromkeys([result.failure.report.partition("\n")[0], result.failure.summary])
             )
-            lines += (
-                f"  {line}"
-                for line in each.detail.split("\n")
-                if line and not line.startswith("signature: ")
-            )
-    return lines
+        if self.change.type == "exit-code":
+            return [f"exit code {result.records[0].exit_code}"]
+        if self.change.type == "stderr":
+            return list(result.records[0].stderr or ())
+        lines = []
+        if self.kind in OUTPUT_KINDS and result.outputs:
+            for snapshot in result.outputs.values():
+                lines += [
+                    f"  {line}"
+                    for line in (snapshot.after or b"").decode(errors="replace").splitlines()
+                ]
+            return ["prints:" if self.kind == "output" else "rewrites it to:", *lines]
+        for finding in result.findings:
+            if self._is_at(finding, position):
+                place = ":".join(str(part) for part in finding[:3] if part)
+                value = "" if finding.value is None else f"= {finding.value}"
+                words = (place and f"{place}:", finding.kind, finding.message, value)
+                lines.append(" ".join(filter(None, words)))
+                lines += [f"  {line}" for line in finding.full_detail.split("\n") if line]
+        return lines
+
+
+def _parts(change: Change) -> list[str]:
+    """The parts in which the two findings of a change differ."""
+    if not (change.old and change.new):
+        return [""]
+    return [part for part in _PARTS if getattr(change.old, part) != getattr(change.new, part)]
+
+
+def _part(change: Change) -> str:
+    return _parts(change)[0]

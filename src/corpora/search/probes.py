@@ -1,59 +1,53 @@
-"""What does a side give on these files? Isolation and reduction ask that, and nothing else."""
+"""What does a side give on these files? Every search asks that, and no question is run twice."""
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
-from corpora.errors import ToolError
-from corpora.model.measurements import Invocation, Measurement
+from corpora.model.measurements import Invocation
+from corpora.model.results import SideResult
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner import file_scope
 from corpora.runner.jobs import Side, Worker
+from corpora.runner.sides import run_side
 from corpora.system.files import make_folders, scratch_folder
-
-Answer = Measurement | ToolError
-Listener = Callable[[Invocation], None]
 
 
 class Probe:
-    """Runs one side on parts of a corpus, or on changed files of it. No question is run twice."""
+    """Runs one side on parts of a corpus, or on changed files of it."""
 
-    def __init__(self, worker: Worker, tree: Tree, side: Side, *, outputs: bool = False) -> None:
-        self._worker, self._tree, self._side, self._outputs = worker, tree, side, outputs
+    def __init__(self, worker: Worker, tree: Tree, side: Side) -> None:
+        self._worker, self._tree, self.side = worker, tree, side
         self.in_scope = file_scope.in_scope(tree, side.definition)
-        self._answers: dict[object, Answer] = {}
+        self._results: dict[object, SideResult] = {}
 
-    def without(self, paths: Collection[str]) -> Answer:
-        """The answer for the files in scope, less these."""
-        if (key := frozenset(paths)) not in self._answers:
-            self._answers[key] = self._run(self.part_without(key))
-        return self._answers[key]
-
-    def part_without(self, paths: Collection[str]) -> Tree:
+    def tree_without(self, paths: Collection[str]) -> Tree:
         files = tuple(file for file in self.in_scope.files if file.path not in paths)
         return replace(self.in_scope, files=files)
 
-    def on(self, files: Mapping[str, bytes]) -> Answer:
-        """The answer for exactly these files."""
-        key = tuple((path, hashlib.sha256(files[path]).digest()) for path in sorted(files))
-        if key not in self._answers:
-            self._answers[key] = self.afresh(files)
-        return self._answers[key]
+    def result_without(self, paths: Collection[str]) -> SideResult:
+        key = frozenset(paths)
+        if key not in self._results:
+            part = self.tree_without(key)
+            self._results[key] = run_side(self._worker, self._tree, self.side, part=part)
+        return self._results[key]
 
-    def afresh(self, files: Mapping[str, bytes], listener: Listener | None = None) -> Answer:
-        """The same, from a new run."""
+    def result_for_files(self, files: Mapping[str, bytes]) -> SideResult:
+        key = tuple((path, hashlib.sha256(files[path]).digest()) for path in sorted(files))
+        if key not in self._results:
+            self._results[key] = self.fresh_result(files)
+        return self._results[key]
+
+    def fresh_result(
+        self, files: Mapping[str, bytes], listener: Callable[[Invocation], None] | None = None
+    ) -> SideResult:
         modes = {file.path: file.mode for file in self.in_scope.files if file.regular}
         with scratch_folder() as folder:
-            make_folders(root := folder / self._tree.root.name, files)
-            for path, data in files.items():
-                (root / path).write_bytes(data)
-            listed = (TreeFile(p, modes.get(p, "file"), len(files[p])) for p in sorted(files))
-            return self._run(Tree(root, tuple(listed), self._tree.pin), listener)
-
-    def _run(self, part: Tree, listener: Listener | None = None) -> Answer:
-        try:
-            return self._worker.measure(
-                self._tree, self._side, part=part, outputs=self._outputs, listener=listener
-            )
-        except ToolError as error:
-            return error
+            root = folder / self._tree.root.name
+            make_folders(root, files)
+            listed = []
+            for path in sorted(files):
+                (root / path).write_bytes(files[path])
+                listed.append(TreeFile(path, modes.get(path, "file"), len(files[path])))
+            part = Tree(root, tuple(listed), self._tree.pin)
+            return run_side(self._worker, self._tree, self.side, part=part, listener=listener)

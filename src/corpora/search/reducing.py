@@ -2,30 +2,29 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 
-from corpora.comparison.differences import compared, other_side
-from corpora.comparison.findings import portable
-from corpora.comparison.sides import Found, Request, findings_of
-from corpora.errors import ToolError, ToolTimeout
+from corpora.comparison.comparing import details_are_alike
+from corpora.comparison.diffing import diff
+from corpora.comparison.running import JobResult, failure_of_job, job_results
+from corpora.errors import ToolError
 from corpora.licenses.files import license_files
 from corpora.model.cases import ReducedCase
-from corpora.model.differences import Change
-from corpora.model.measurements import CRASH_KINDS, Finding, Invocation, Measurement
+from corpora.model.differences import Change, CorpusDiff
+from corpora.model.findings import portable
+from corpora.model.measurements import CRASH_KINDS, Crash, Finding, Invocation
 from corpora.model.pins import Failure
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, failure_of
 from corpora.runner.run import Run
-from corpora.search.goals import REWRITES, Goal, change_goal, crash_goal, rewrite_goal, summary
+from corpora.search.goals import NOTHING, Goal
+from corpora.search.isolation import run_job_isolating
 from corpora.search.probes import Probe
 from corpora.search.reduce.cases import Case
 from corpora.search.reduce.engine import BUDGET, reduce
 
-Wanted = Callable[[Finding], bool]
-"""Picks what may become a case. A crash of a whole run is a finding with no line."""
-
 _TRIES = 3
-"""How many findings of a kind are tried, if the first do not hold in a fresh run."""
+"""How many changes of a kind are tried, if the first do not hold in a fresh run."""
 
 
 class _Contents(Mapping[str, bytes]):
@@ -58,66 +57,41 @@ class Reducer:
     interrupted: bool = False
     seen: list[Finding] = field(default_factory=list)
     """All that the last corpus gave, wanted or not."""
+    corpora: list[CorpusDiff] = field(default_factory=list)
+    """With two sides, the changes that a case does not settle: crashes and unread files."""
 
-    def reduce_job(self, job: Job, wanted: Wanted, *, most: int | None = None) -> None:
+    def reduce_job(
+        self, job: Job, wanted: Callable[[Change], bool], *, most: int | None = None
+    ) -> None:
         """Add a case for each wanted kind that has none yet, but no more than `most` in all."""
-        with findings_of(self.run, "Running", [job], Request(isolate=True)) as ended:
-            ((_, found),) = ended
-        if isinstance(found, Failure) and found.code not in (ToolError.code, ToolTimeout.code):
-            self.failures.append(found)
+        with job_results(self.run, "Running", [job], work=run_job_isolating) as ended:
+            ((_, result),) = ended
+        if isinstance(result, Failure):
+            self.failures.append(result)
             return
+        goals = _goals(job, result)
+        self.seen = [goal.change.finding for goal in goals]
+        if failure := failure_of_job(self.run, job, result):
+            asked_for = any(goal.change.type == "crash" and wanted(goal.change) for goal in goals)
+            # With one side, a crash is what the user came to reduce, and no comparison failed.
+            if len(job.sides) == 2 or (result.has_failed and not asked_for):
+                self.failures.append(failure)
+        if len(job.sides) == 2:
+            lasting = [g.change for g in goals if g.change.is_fatal or g.change.type == "unread"]
+            self.corpora.append(CorpusDiff(job.pin, 0, 0, run_changes=lasting))
         with self.run.local_worker() as worker, worker.open(job) as entry:
-            tree, probes = entry.tree, {}
-            for side in job.sides:
-                outputs = side.definition.settings.format == "tree"
-                probes[side.name] = Probe(worker, tree, side, outputs=outputs)
+            probes = {side.name: Probe(worker, entry.tree, side) for side in job.sides}
             contents = _Contents(probes["new"].in_scope)
-            if isinstance(found, Found):
-                by_kind = self._goals(job, found, probes, contents, wanted)
-            elif not (by_kind := _whole_crash(probes, contents, wanted)):
-                self.failures.append(found)
-            for kind, goals in by_kind.items():
+            by_kind: dict[str, list[Goal]] = {}
+            for goal in goals:
+                if _has_input(goal, contents) and wanted(goal.change):
+                    by_kind.setdefault(goal.kind, []).append(goal)
+            for kind, own in sorted(by_kind.items()):
                 if self.interrupted or len(self.cases) == most:
                     return
                 if not any(case.kind == kind for case in self.cases):
-                    self._first_case(job, tree, probes, contents, goals)
-
-    def _goals(
-        self,
-        job: Job,
-        found: Found,
-        probes: Mapping[str, Probe],
-        contents: _Contents,
-        wanted: Wanted,
-    ) -> dict[str, list[Callable[[], Goal]]]:
-        """By kind, a few things to reduce. Those in the smallest files come first."""
-        paired, settings = "old" in probes, job.definition("new").settings
-        if paired:
-            changes = compared(job, other_side(job, found), found).changes
-        else:
-            changes = [Change(None, each) for each in found.sides["new"].runs.steady]
-        self.seen = [change.finding for change in changes]
-        goals: dict[str, list[Callable[[], Goal]]] = {}
-        for side, error in reversed([*found.errors.items()]):
-            others = [name for name in probes if name not in found.errors]
-            for path in found.failure.files if found.failure else ():
-                self.seen.append(crash := Finding(path, 0, 0, error.ending))
-                if wanted(crash) and found.failure:
-                    rest = [each for each in found.failure.files if each != path]
-                    goal = partial(_crash_of, probes[side], side, rest, path, others, error)
-                    goals.setdefault(error.ending, []).append(goal)
-        inside = (c for c in changes if _has_input(c.finding, contents) and wanted(c.finding))
-        for change in sorted(inside, key=lambda each: contents.sizes.get(each.finding.path, 0)):
-            finding = change.finding
-            if len(own := goals.setdefault(finding.kind, [])) >= _TRIES:
-                continue
-            if settings.format == "tree" and finding.kind in REWRITES:
-                own.append(partial(rewrite_goal, finding, paired=paired))
-            else:
-                own.append(
-                    partial(_change_of, probes, contents, change, settings.runs_on_each_file)
-                )
-        return dict(sorted(goals.items()))
+                    own.sort(key=lambda goal: contents.sizes.get(goal.change.finding.path, 0))
+                    self._first_case(job, entry.tree, probes, contents, own[:_TRIES])
 
     def _first_case(
         self,
@@ -125,10 +99,9 @@ class Reducer:
         tree: Tree,
         probes: Mapping[str, Probe],
         contents: _Contents,
-        goals: Sequence[Callable[[], Goal]],
+        goals: Sequence[Goal],
     ) -> None:
-        for make_goal in goals:
-            goal = make_goal()
+        for goal in goals:
             if case := self._case(job, tree, probes, contents, goal):
                 self.cases.append(case)
             if case or self.interrupted:
@@ -142,7 +115,7 @@ class Reducer:
         self, job: Job, tree: Tree, probes: Mapping[str, Probe], contents: _Contents, goal: Goal
     ) -> ReducedCase | None:
         def is_interesting(case: Case) -> bool:
-            return goal.holds(lambda side: probes[side].on(case.files), case.position)
+            return goal.holds(lambda side: probes[side].result_for_files(case.files), case.position)
 
         done = reduce(
             contents, is_interesting, goal.start, budget=self.budget, progress=self.run.progress
@@ -152,12 +125,14 @@ class Reducer:
         if len(files) == len(contents) > 1 and not done.case.files.edited:
             return None
         invocations: dict[str, list[Invocation]] = {side: [] for side in probes}
-        answers = {
-            side: probe.afresh(files, invocations[side].append) for side, probe in probes.items()
+        results = {
+            side: probe.fresh_result(files, invocations[side].append)
+            for side, probe in probes.items()
         }
-        if not goal.holds(answers.__getitem__, position):
+        if not goal.holds(results.__getitem__, position):
             return None
-        path, line = goal.start[:2] if goal.start else (next(iter(files), ""), 0)
+        finding = goal.change.finding
+        path, line = finding[:2] if goal.start else (next(iter(files), ""), 0)
         return ReducedCase(
             job.pin,
             job.license,
@@ -166,7 +141,7 @@ class Reducer:
             goal.kind,
             files,
             done.candidates,
-            summary(goal, answers, position),
+            goal.describe(results, position),
             done.ending,
             done.without_grammar,
             invocations,
@@ -174,42 +149,45 @@ class Reducer:
         )
 
 
-def _has_input(finding: Finding, contents: _Contents) -> bool:
-    """A finding outside the files in scope has none to shrink."""
-    return finding.path in contents or finding.kind == "created" or not finding.path
+def _has_input(goal: Goal, contents: _Contents) -> bool:
+    """An unread file is the case already, and a place outside the scope has nothing to shrink."""
+    return goal.change.type != "unread" and (
+        goal.start is None or goal.start.path in contents.sizes
+    )
 
 
-def _whole_crash(
-    probes: Mapping[str, Probe], contents: _Contents, wanted: Wanted
-) -> dict[str, list[Callable[[], Goal]]]:
-    """The goal of one side's crash that cannot be isolated, since most files or all cause it."""
-    answers = {side: probe.without(()) for side, probe in probes.items()}
-    errors = [(side, each) for side, each in answers.items() if isinstance(each, ToolError)]
-    if len(errors) != 1:
-        return {}
-    ((side, error),) = errors
-    path = error.last_read if error.last_read in contents.sizes else None
-    if error.ending not in CRASH_KINDS or not wanted(Finding(path or "", 0, 0, error.ending)):
-        return {}
-    others = [name for name in probes if name != side]
-    return {error.ending: [partial(crash_goal, side, error, path, others)]}
+def _goals(job: Job, result: JobResult) -> list[Goal]:
+    """One for each change between a job's sides, or for all that its only side says."""
+    names = tuple(side.name for side in job.sides)
+    tolerance, has_detail = job.definition("new").settings.tolerance, details_are_alike(job)
+    goals = []
+    for name, crash in _whole_crashes(result):
+        finding = Finding(crash.files[0] if crash.files else "", 0, 0, crash.kind, crash.summary)
+        change = Change(None, finding, "crash") if name == "new" else Change(finding, None, "crash")
+        # If the other side fails too, only this side's crash can be kept.
+        alone = len({name for name, _ in _whole_crashes(result)}) > 1
+        goals.append(
+            Goal(change, (name,) if alone else names, tolerance, signature=crash.signature)
+        )
+    if result.has_failed:
+        return goals
+    old, new = result.sides.get("old", NOTHING), result.sides["new"]
+    if not has_detail:
+        old, new = old.without_detail(), new.without_detail()
+    difference = diff(old, new, tolerance)
+    for change in difference.every:
+        if change.type == "exit-code" and difference.changes:
+            continue  # It only follows the findings.
+        crashes = (new if change.new else old).crashes if change.type == "crash" else ()
+        signatures = [each.signature for each in crashes if each.files[0] == change.finding.path]
+        goals.append(Goal(change, names, tolerance, has_detail, *signatures[:1]))
+    return goals
 
 
-def _crash_of(
-    probe: Probe, side: str, rest: Sequence[str], path: str, others: list[str], error: ToolError
-) -> Goal:
-    """The goal of the crash that one file causes, where other files may cause other crashes."""
-    own = probe.without(rest) if rest else error
-    return crash_goal(side, own if isinstance(own, ToolError) else error, path, others)
-
-
-def _change_of(
-    probes: Mapping[str, Probe], contents: _Contents, change: Change, each_file: bool
-) -> Goal:
-    finding, signature = change.finding, ""
-    if each_file and finding.detail.startswith("ending: "):
-        alone = probes["new" if change.new else "old"].on({finding.path: contents[finding.path]})
-        found = alone.findings if isinstance(alone, Measurement) else ()
-        detail = next((each.detail for each in found if each.kind == finding.kind), "")
-        signature = detail.rpartition("\n")[2]
-    return change_goal(change, paired="old" in probes, signature=signature)
+def _whole_crashes(result: JobResult) -> Iterator[tuple[str, Crash]]:
+    """The crashes that end a whole run, the new side's first, with their files where known."""
+    for name, side in reversed(list(result.sides.items())):
+        for crash in result.isolated.get(name, ()):
+            yield name, crash
+        if side.failure and side.failure.kind in CRASH_KINDS:
+            yield name, side.failure

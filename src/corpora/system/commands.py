@@ -139,6 +139,7 @@ def run(
                 stderr=captures[stderr].writing if pipes else files[stderr],
                 pass_fds=(held,),
                 start_new_session=True,
+                umask=0o022,
             )
         finally:
             os.close(held)

@@ -34,8 +34,7 @@ def _copy(source: str, target: str, mode: Mode) -> None:
         # `copyfile` first examines both paths, which doubles the time for a small file.
         with open(source, "rb", 0) as original, open(target, "wb", _BUFFER) as copy:
             shutil.copyfileobj(original, copy)
-        if mode == "executable":
-            os.chmod(target, 0o755)
+            os.fchmod(copy.fileno(), 0o755 if mode == "executable" else 0o644)
 
 
 def _refuse_aliases(tree: Tree, destination: Path) -> None:

@@ -16,20 +16,22 @@ _SCRATCH_PREFIX = "corpora-"
 _SCRATCH_MARK = ".corpora-scratch"
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+def write_atomically(path: Path, data: bytes | Iterator[bytes], *, durable: bool = True) -> None:
     """Replace a file in one step, keeping its permissions and any link that leads to it.
 
     A file that is not `durable` does not wait for the disk, so a power cut may damage it.
     """
     target = Path(os.path.realpath(path))
+    pieces = [data] if isinstance(data, bytes) else data
     partial = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A device or a pipe is written to, never replaced.
+            # A device or a pipe is written to, never replaced.
+            path.write_bytes(b"".join(pieces))
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as stream:
-            stream.write(data)
+            stream.writelines(pieces)
             stream.flush()
             if durable:
                 os.fsync(stream.fileno())

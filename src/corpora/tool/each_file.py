@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpora.documents.settings.command_lines import placeholders_in, steps
-from corpora.model.measurements import CRASH_KINDS, Measurement, Reads
+from corpora.model.measurements import CRASH_KINDS, Crash, Measurement, Reads
 from corpora.model.text import counted, some
 from corpora.model.timings import Usage
 from corpora.model.trees import Tree
 from corpora.system.processes import in_threads
-from corpora.tool.formats.tree import add_changes, add_new_sources
+from corpora.tool.adding_up import add_up
+from corpora.tool.crashes import crash_of
+from corpora.tool.formats.tree import measure_changes
 from corpora.tool.outcome import BadEnding, Outcome, bad_ending
 from corpora.tool.parsing import parse
 from corpora.tool.preparing import Prepared, as_operand
 from corpora.tool.reads import Watch, expected_files
-from corpora.tool.signatures import signature
-from corpora.tool.stderr import MOST_LINES, last_line, steady
-from corpora.tool.sums import add_up
+from corpora.tool.stderr import last_line, most_telling, steady
 from corpora.tool.tally import Tally
 
 # Batches are cut alike on every machine. Any system allows this much, as xargs assumes too.
@@ -54,21 +54,35 @@ def measure_each_file(prepared: Prepared, reads: Watch) -> Measurement:
         usages.append(outcome.usage)
     paths = expected_files(prepared.tree, prepared.definition)
     batches = _batches(paths) if directory.settings.uses("files") else ([path] for path in paths)
-    parts = [
-        part for own in in_threads(runner.run, batches, directory.context.cores) for part in own
-    ]
+    parts: list[_Part] = []
+    exit_codes = {}
+    for own in in_threads(runner.run, batches, directory.context.cores):
+        parts += own
+        codes = [part.outcome.status for part in own if isinstance(part.result, Measurement)]
+        if any(codes):
+            exit_codes[own[0].paths[0]] = max(codes)
     read = reads() if paths else Reads([], frozenset())
-    good = [part for part in parts if isinstance(part.result, Measurement)]
-    if len(good) < len(parts) and not directory.context.probe:
-        _refuse_if_all_bad(prepared, parts)
+
     results = [part.result for part in parts if isinstance(part.result, Measurement)]
+    if len(results) < len(parts) and not directory.context.probe:
+        _refuse_if_all_bad(prepared, parts)
     usages += (part.outcome.usage for part in parts)
+    tally = prepared.tally()
+    crashes = _add_endings(parts, tally)
+    if directory.settings.format == "tree":
+        measured = measure_changes(prepared.before, directory.copy, tally)
+    elif directory.settings.format == "status":  # An indexer counts its files itself.
+        measured = add_up([replace(tally.measurement(), files={}), *results])
+    else:
+        measured = add_up([tally.measurement(), *results])
     return replace(
-        add_up([_endings(prepared, parts), *results]),
-        warnings=_warnings(good) + ([] if directory.context.findings else _crash_warning(parts)),
+        measured,
+        warnings=_warnings(parts) + ([] if directory.context.findings else _crash_warning(crashes)),
         reads=read,
-        exit_code=max((part.outcome.status for part in good), default=0),
-        stderr=[*dict.fromkeys(line for each in results for line in each.stderr)][:MOST_LINES],
+        exit_code=max(exit_codes.values(), default=0),
+        file_exit_codes=exit_codes,
+        crashes=crashes,
+        stderr=most_telling([line for each in results for line in each.stderr]),
         usage=Usage.total(filter(None, usages)),
     )
 
@@ -192,40 +206,24 @@ def _written(path: Path) -> int | None:
     return None
 
 
-def _endings(prepared: Prepared, parts: Sequence[_Part]) -> Measurement:
-    """A finding for each file that ended badly, and the counts of the tree's files."""
-    tally, directory = prepared.tally(), prepared.directory
-    for (path, *_), outcome, ending in parts:
-        if isinstance(ending, BadEnding):
-            how = outcome.how
-            detail = [f"ending: {how}"]
-            if outcome.crash:
-                detail.append(f"crash: {steady(outcome.crash, directory.masks)}")
-            if directory.context.probe:
-                detail.append(f"signature: {signature(outcome, directory.masks)}")
-            message = last_line(outcome.stderr, directory.masks) or how
-            tally.add(path, 0, 0, ending.kind, message, detail="\n".join(detail))
-    if directory.settings.format == "tree":
-        given, before = {path for part in parts for path in part.paths}, prepared.before
-        others = replace(before, files=tuple(f for f in before.files if f.path not in given))
-        changed = add_changes(others, directory.copy, tally)
-        changed += add_new_sources(before, directory.copy, tally)
-        return tally.measurement({"changedFiles": changed})
-    # An indexer counts its files itself.
-    return (
-        replace(tally.measurement(), files={})
-        if directory.settings.format == "status"
-        else tally.measurement()
-    )
+def _add_endings(parts: Sequence[_Part], tally: Tally) -> list[Crash]:
+    """Add a finding for each file that ended badly, and give the crashes."""
+    crashes = []
+    for paths, outcome, ending in parts:
+        if not isinstance(ending, BadEnding):
+            continue
+        detail = f"ending: {outcome.how}"
+        if outcome.crash:
+            detail += f"\ncrash: {steady(outcome.crash, tally.masks)}"
+        message = last_line(outcome.stderr, tally.masks) or outcome.how
+        tally.add(paths[0], 0, 0, ending.kind, message, detail=detail)
+        crashes.append(crash_of(outcome, ending, tally.masks)._replace(files=(paths[0],)))
+    return crashes
 
 
-def _crash_warning(parts: Sequence[_Part]) -> list[str]:
+def _crash_warning(crashes: Sequence[Crash]) -> list[str]:
     """Name the files that a count of crashes would leave unnamed."""
-    paths = [
-        path
-        for (path, *_), _, result in parts
-        if isinstance(result, BadEnding) and result.kind in CRASH_KINDS
-    ]
+    paths = [each.files[0] for each in crashes if each.kind in CRASH_KINDS]
     if not paths:
         return []
     return [f"it crashed or timed out on {counted(len(paths), 'file')}: {some(paths)}"]

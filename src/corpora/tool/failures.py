@@ -7,14 +7,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpora.errors import ToolError, ToolTimeout
+from corpora.errors import ToolError, crash_error
 from corpora.model import limits
 from corpora.model.measurements import Context
 from corpora.model.text import printable
+from corpora.tool.crashes import crash_of
 from corpora.tool.masks import Masks
 from corpora.tool.outcome import BadEnding, Outcome
 from corpora.tool.output import end_of
-from corpora.tool.signatures import signature
 
 _SHOWN_LINES = 12
 _SHOWN_WIDTH = 300
@@ -37,15 +37,13 @@ def tool_error(
             lines.append(f"The end of its {name}:")
             lines += [f"  {printable(line.expandtabs(4)[:_SHOWN_WIDTH])}" for line in said]
             break
+    log = None
     try:
         if not context.probe:  # A search makes a tool fail hundreds of times.
-            lines.append(f"Log: {_write_log(headline, steps, label, context.logs)}")
+            log = _write_log(headline, steps, label, context.logs)
     except OSError as cause:
         lines.append(f"Its log could not be kept: {cause.strerror}.")
-    error = (ToolTimeout if ending.kind == "timeout" else ToolError)("\n".join(lines))
-    error.ending, error.signature = ending.kind, signature(last, masks)
-    error.last_read = last.reads.last if last.reads else None
-    return error
+    return crash_error(crash_of(last, ending, masks)._replace(report="\n".join(lines), log=log))
 
 
 def _write_log(headline: str, steps: Sequence[Outcome], label: str, logs: Path | None) -> str:

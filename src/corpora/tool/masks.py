@@ -68,6 +68,10 @@ class Masks:
         text = self.places(without_colour(text)).replace("\r\n", "\n")
         return encodable(ignoring(text, self._ignore))
 
+    def content(self, text: str) -> str:
+        """Mask the text of a file, in which colours and line endings count."""
+        return ignoring(self.places(text), self._ignore)
+
     def messages(self, texts: Sequence[str]) -> Sequence[str]:
         return self._each(texts, self.message)
 

@@ -29,8 +29,6 @@ def measure(tree: Tree, definition: Definition, context: Context) -> Measurement
             reads = watch_reads(prepared)
         measured = run(prepared, reads)
         warnings = [*prepared.warnings, *_check_reads(prepared, measured)]
-        if context.outputs:
-            measured = replace(measured, outputs=rewrites.outputs(prepared))
         if settings.verify or settings.idempotent:
             measured = rewrites.checked(prepared, measured, lambda it: run(it, watch_reads(it)))
     return replace(measured, warnings=[*map(printable, (*warnings, *measured.warnings))])

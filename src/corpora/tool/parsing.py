@@ -21,9 +21,7 @@ def parse(prepared: Prepared, outcome: Outcome, tally: Tally) -> Measurement | B
         return _with_exit_code_hint(ending, outcome, settings)
     try:
         output = directory.output(outcome, steps(settings.command), settings.stream)
-        finished = Finished(
-            settings, output, prepared.before, directory.copy, prepared.definition.coarse_hunks
-        )
+        finished = Finished(settings, output, prepared.before, directory.copy)
         measurement = reader(str(settings.format)).read(finished, tally)
     except Crashed as line:
         return BadEnding("crashed", f"printed an uncaught exception or another crash: `{line}`")

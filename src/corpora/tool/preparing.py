@@ -13,7 +13,6 @@ from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.presets import silencers
 from corpora.errors import EmptyScope
-from corpora.model.languages import language_of
 from corpora.model.measurements import Context
 from corpora.model.text import counted, printable, some
 from corpora.model.trees import Mode, Tree, TreeFile
@@ -21,6 +20,7 @@ from corpora.system.copies import copy_tree
 from corpora.system.file_types import with_file_types
 from corpora.system.files import walk
 from corpora.tool.directory import RunDirectory, run_directory
+from corpora.tool.formats.tree import files_outside_caches
 from corpora.tool.outcome import bad_ending
 from corpora.tool.tally import Tally
 
@@ -132,7 +132,8 @@ def _snapshot(tree: Tree, directory: RunDirectory) -> Tree:
         for entry in walk(directory.copy)
         if entry.is_file(follow_symlinks=False) or entry.is_symlink()
     )
-    sources = tuple(f for f in found if f.regular and (f.path in tracked or language_of(f.path)))
+    counted_paths = tracked.union(files_outside_caches(directory.copy))
+    sources = tuple(file for file in found if file.path in counted_paths)
     copied = tuple(found) if directory.settings.verify else sources
     root = directory.base / "before" / directory.copy.name
     return replace(copy_tree(Tree(directory.copy, copied), root), files=sources)

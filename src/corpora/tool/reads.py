@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpora.documents.settings.definitions import Definition
-from corpora.model.measurements import Reads
+from corpora.model.measurements import UNKNOWN_READS, Reads
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
 from corpora.system.globs import matcher
@@ -91,6 +91,8 @@ def watch_reads(prepared: Prepared) -> Watch:
 def check_reads(reads: Reads, definition: Definition, *, found: bool) -> list[str]:
     """Warn of files that were not read. Raises Unusable where that leaves the run no evidence."""
     if reads.opened is None:
+        if definition.settings.unread == "fail":
+            raise Unusable(f'cannot be held to unread = "fail". {UNKNOWN_READS}')
         return []
     unread, expected = reads.unread, len(reads.expected)
     figures = f"{expected - len(unread)} of {counted(expected, 'file')}"

@@ -1,5 +1,6 @@
 """Checks on what a tool did to its files: `verify`, and `idempotent`."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -8,34 +9,29 @@ from pathlib import Path
 
 from corpora.documents.settings.command_lines import placeholders_in
 from corpora.errors import ToolError
-from corpora.model.measurements import ENDING_KINDS, Measurement
-from corpora.model.text import counted, some
+from corpora.model.languages import language_of
+from corpora.model.measurements import Measurement
+from corpora.model.text import some
 from corpora.model.trees import Tree, TreeFile
 from corpora.system.copies import copy_tree
 from corpora.system.processes import in_threads
-from corpora.tool.formats.tree import changes, new_sources
-from corpora.tool.outcome import Outcome, bad_ending
+from corpora.tool.adding_up import add_up
+from corpora.tool.formats.tree import content, created_files, describe_hunks
+from corpora.tool.masks import Masks
+from corpora.tool.outcome import BadEnding, Outcome, bad_ending
 from corpora.tool.preparing import Prepared, as_operand
-from corpora.tool.stderr import last_line
-from corpora.tool.sums import add_up
+from corpora.tool.stderr import is_error, last_line, stderr_lines
 from corpora.tool.tally import Tally
 
-
-def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() and not path.is_symlink() else None
+_MOST_COMPLAINTS = 5
+_FAILED_TEST = re.compile(r"\s*(?:E {2,}|(?:--- )?FAIL(?:ED)?\b|not ok )")
+_EXCEPTION = re.compile(r"\w(?:Error|Exception): ")
 
 
 def _rewritten(before: Tree, copy: Path) -> dict[str, bytes | None]:
     """The new content of each file that differs. None stands for one that is gone."""
-    now = ((file.path, _content(copy / file.path)) for file in before.files if file.regular)
-    return {path: data for path, data in now if data != _content(before.root / path)}
-
-
-def outputs(prepared: Prepared) -> dict[str, bytes]:
-    """What each file holds that is no longer the corpus's own."""
-    tree, copy = prepared.tree, prepared.directory.copy
-    made = {path: _content(copy / path) for path in new_sources(tree, copy)}
-    return {path: data or b"" for path, data in (_rewritten(tree, copy) | made).items()}
+    now = ((file.path, content(copy / file.path)) for file in before.files if file.regular)
+    return {path: data for path, data in now if data != content(before.root / path)}
 
 
 def checked(
@@ -43,8 +39,11 @@ def checked(
 ) -> Measurement:
     """Add the findings `broken` and `unstable` to the measurement of a first run."""
     directory, tally = prepared.directory, prepared.tally()
+    tally.keep = True  # Even a run that only counts names these files.
     rewritten = _rewritten(prepared.before, directory.copy)
-    created = new_sources(prepared.before, directory.copy)
+    created = [
+        path for path in created_files(prepared.before, directory.copy) if _counts(prepared, path)
+    ]
     if directory.settings.verify and (rewritten or created):
         _verify(prepared, [path for path, data in rewritten.items() if data is not None], tally)
     if directory.settings.idempotent and (rewritten or created):
@@ -54,30 +53,52 @@ def checked(
         output = copy_tree(files, directory.base / "first")
         _run_again(prepared, output, {*rewritten, *created}, first.exit_code, run, tally)
     found = replace(tally.measurement(), files={})
-    return replace(add_up([first, found]), warnings=[*first.warnings, *found.warnings])
+    warnings = [*first.warnings, *found.warnings]
+    for kind in () if directory.context.findings else ("broken", "unstable"):
+        if paths := [each.path or "the tree" for each in found.findings if each.kind == kind]:
+            warnings.append(f"its rewrite is {kind} in {some(paths)}")
+    if not directory.context.findings:
+        found = replace(found, findings=())
+    return replace(add_up([first, found]), warnings=warnings)
+
+
+def _counts(prepared: Prepared, path: str) -> bool:
+    """Whether a new file is a part of the rewrite. A fixer's report or log is none."""
+    return prepared.directory.settings.format == "tree" or language_of(path) is not None
 
 
 def _verify(prepared: Prepared, paths: Sequence[str], tally: Tally) -> None:
     directory = prepared.directory
     targets = paths if "file" in placeholders_in(directory.settings.verify) else [""]
     results = in_threads(partial(_verify_one, prepared), targets, directory.context.cores)
-    excused = []
+    unchecked = [path for path, (_, before) in zip(targets, results, strict=True) if before]
     for path, (failed, failed_before) in zip(targets, results, strict=True):
-        if failed and failed_before:
-            excused.append(path or "the tree")
-        elif failed:
-            said = (last_line(each, directory.masks) for each in (failed.stderr, failed.stdout))
-            tally.add(path, 0, 0, "broken", next(filter(None, said), failed.how))
-    if excused:
-        what = "the original" if len(excused) == 1 else counted(len(excused), "original")
-        tally.warnings.append(
-            f'"verify" fails on {what} too, so the rewrite of {some(excused, 3)} is not checked. '
-            "`corpora run` shows why it fails"
-        )
+        if failed_before:
+            what = some(unchecked, 5) if path else "the tree"
+            cause = (
+                f'("verify") fails on the original too, so the rewrite of {what} cannot be '
+                'checked. Correct "verify", or list the files that it refuses under "exclude".'
+            )
+            raise directory.error(BadEnding("unusable", cause), failed_before)
+        if failed:
+            message, *more = _complaints(failed, directory.masks)
+            tally.add(path, 0, 0, "broken", message, detail="\n".join(more))
 
 
-def _verify_one(prepared: Prepared, path: str) -> tuple[Outcome | None, bool]:
-    """The outcome if `verify` fails after the rewrite, and whether it fails before it too."""
+def _complaints(failed: Outcome, masks: Masks) -> list[str]:
+    """The lines in which `verify` said what is wrong, or else the last that it printed."""
+    lines = []
+    for stream in (failed.stderr, failed.stdout):
+        lines += stderr_lines(stream, masks)
+    errors = [line.strip() for line in lines if is_error(line) or _FAILED_TEST.match(line)]
+    last = last_line(failed.stderr, masks) or last_line(failed.stdout, masks) or failed.how
+    # Of a chain of errors, the first is usually the cause, and one that names an exception is best.
+    errors.sort(key=lambda line: not _EXCEPTION.search(line))
+    return errors[:_MOST_COMPLAINTS] or [last]
+
+
+def _verify_one(prepared: Prepared, path: str) -> tuple[Outcome | None, Outcome | None]:
+    """The outcome if `verify` fails after the rewrite, and that if it also fails before it."""
     directory, before = prepared.directory, prepared.before.root
 
     def failure(folder: Path) -> Outcome | None:
@@ -97,7 +118,7 @@ def _verify_one(prepared: Prepared, path: str) -> tuple[Outcome | None, bool]:
         return ending and outcome
 
     failed = failure(directory.copy)
-    return failed, bool(failed and failure(before))
+    return failed, failed and failure(before)
 
 
 def _run_again(
@@ -110,7 +131,7 @@ def _run_again(
 ) -> None:
     """Report each file that a second run changes, or can no longer handle."""
     directory, files = prepared.directory, first.files
-    if each_file := directory.settings.runs_on_each_file:
+    if directory.settings.runs_on_each_file:
         files = tuple(file for file in files if file.path in changed)
     # The second run is no evidence by itself, so it may end badly on all its files.
     directory.context = replace(context := directory.context, probe=True, findings=True)
@@ -125,11 +146,11 @@ def _run_again(
         raise type(error)(f"on its own output, {error}") from None
     finally:
         directory.context, directory.settings = context, settings
-    for finding in second.findings:
-        if each_file and finding.kind in ENDING_KINDS and not finding.line:
-            tally.add(finding.path, 0, 0, "unstable", f"a second run ends badly: {finding.message}")
+    for crash in second.crashes:
+        tally.add(crash.files[0], 0, 0, "unstable", f"a second run ends badly: {crash.summary}")
     for path, data in _rewritten(first, directory.copy).items():
-        _, message = next(
-            changes((first.root / path).read_bytes(), data or b"", tally), (0, "removes it")
+        described = describe_hunks(
+            content(first.root / path) or b"", data or b"", tally.masks.message
         )
+        _, message = next(described, (0, "removes it"))
         tally.add(path, 0, 0, "unstable", f"a second run {message}")

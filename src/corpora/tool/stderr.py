@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from corpora.tool.masks import IGNORED, Masks
@@ -54,9 +56,17 @@ _MID_LINE_CRASHES = (
     r"Segmentation fault \(core dumped\)$",
 )
 _OVERLAP = 4096
-MOST_LINES = 200
+_MOST_LINES = 200
+_MOST_ERRORS = 10_000
+_LONG = 32 * 1024
 _WIDTH = 300
 _ERROR = re.compile(r"^\W*(?:\S+:? )?(?:fatal|error)\b[^:]{0,20}[:\]]", re.IGNORECASE)
+_TROUBLE = re.compile(
+    r"(?<![\w/.-])(?:ERROR|FATAL|CRITICAL|SEVERE|PANIC|BUG)(?![\w/.-])|\w(?:Error|Exception): "
+    r"|(?i:(?:^|[\s\[])(?:error|fatal|panic|exception)(?:\[[\w-]+\])?[:\]]"
+    r"|level\W{1,4}(?:error|fatal)\b|\binternal (?:\w+ )?(?:error|failure)\b"
+    r"|\b(?:failed to|could not|couldn't|unable to|cannot) \w)"
+)
 # Times of day and durations, which differ in every run.
 _TIME = re.compile(
     r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d:\d\d(?:[.,]\d+)?"
@@ -107,10 +117,28 @@ def last_line(stderr: Path, masks: Masks) -> str:
 
 
 def stderr_lines(stderr: Path, masks: Masks) -> list[str]:
-    """The last distinct lines of a file, masked so that two equal runs give equal lines."""
-    masked = (steady(line, masks) for line in end_of(stderr).splitlines())
-    lines = (line.rstrip()[:_WIDTH] for line in masked if line.replace(IGNORED, "").strip())
-    return [*dict.fromkeys(lines)][-MOST_LINES:]
+    """The errors and the last lines of a file, masked so that two equal runs give equal lines."""
+    if not stderr.exists():
+        return []
+    lines = end_of(stderr).splitlines()
+    if stderr.stat().st_size > _LONG:  # Progress lines must not push an early error out of sight.
+        with suppress(Unusable):
+            errors = (line for line in Output(stderr).lines() if is_error(line))
+            lines = [*islice(errors, _MOST_ERRORS), *lines]
+    masked = (steady(line, masks).rstrip()[:_WIDTH] for line in lines)
+    return most_telling([line for line in masked if line.replace(IGNORED, "").strip()])
+
+
+def most_telling(lines: Sequence[str]) -> list[str]:
+    """The distinct lines, in order. If there are many, only the errors and the last ones."""
+    distinct = list(dict.fromkeys(lines))
+    earlier, last = distinct[:-_MOST_LINES], distinct[-_MOST_LINES:]
+    return [line for line in earlier if is_error(line)][:_MOST_ERRORS] + last
+
+
+def is_error(line: str) -> bool:
+    """Whether a line says that something went wrong, unlike progress, a timing or a count."""
+    return bool(_ERROR.match(line) or _TROUBLE.search(line))
 
 
 def error_line(lines: Sequence[str]) -> str:

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Unpack
 
 from corpora import measurers
-from corpora.audit.relations.sandbox import Measure
-from corpora.audit.relations.verdicts import Declared, audit
 from corpora.documents.settings.config import Config
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import UsageError
@@ -20,6 +18,9 @@ from corpora.runner import file_scope
 from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import open_run
+from corpora.runner.sides import completed, run_side
+from corpora.search.relations.sandbox import Measure
+from corpora.search.relations.verdicts import Declared, audit
 from corpora.system.folders import folder_tree
 from corpora.workspace import find_workspace
 from corpora.workspace.discovery import read_config
@@ -98,7 +99,7 @@ def _audit_corpus(declared: Declared, worker: Worker, job: Job) -> list[Relation
     definition = job.definition("tool")
     # The scope is applied first, since its patterns would miss a file that a relation has moved.
     unscoped = replace(definition, include=(), exclude=(), dir="", paths=())
-    measure = partial(worker.measure, side=job.side("tool")._replace(definition=unscoped))
+    side = job.side("tool")._replace(definition=unscoped)
     with worker.open(job) as entry:
         tree = file_scope.rooted_at(file_scope.in_scope(entry.tree, definition), definition.dir)
-        return audit(tree, job.pin.repo, declared, measure)
+        return audit(tree, job.pin.repo, declared, lambda it: completed(run_side(worker, it, side)))

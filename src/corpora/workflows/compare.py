@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from corpora.comparison.differences import differences, open_repeating_run, other_side, plan
+from corpora.comparison.comparing import compare_jobs, old_side_of_job, plan
 from corpora.comparison.excerpts import check_context
 from corpora.comparison.pairing import SideChoice, pair
-from corpora.comparison.sides import Request
+from corpora.comparison.running import open_repeating_run, run_job
 from corpora.errors import UsageError
 from corpora.model.differences import DiffResult
 from corpora.model.options import Options, StrPath
 from corpora.model.timings import ROUNDS
+from corpora.search.isolation import run_job_isolating
 
 
 def compare(
@@ -24,6 +25,7 @@ def compare(
     head: str | None = None,
     measurer: str | None = None,
     measurers: Sequence[str] = (),
+    locked: bool = False,
     repeat: int = 1,
     timings: bool = False,
     fail_slower: float | None = None,
@@ -37,7 +39,8 @@ def compare(
     tree); or `measurer` with its program replaced by `old` and by `new`; or two `measurers`.
     `old` and `new` are paths from the current folder, or names on PATH, and one that is left out
     is the configured program. `fail_slower` is the percentage of processor time that the new side
-    may add. The other arguments are those of `diff`.
+    may add. With no `repos` it takes every pin, or with `locked` the locked set. The other
+    arguments are those of `diff`.
     """
     programs = [None if each is None else os.fspath(each) for each in (old, new)]
     choice = SideChoice(measurer, measurers, programs, base, head)
@@ -52,12 +55,16 @@ def compare(
             repeat = ROUNDS
     check_context(context)
     run = open_repeating_run(options, repeat)
-    entries = run.scope_or_all(repos, "compares")
+    entries = run.every_pin(repos, locked=locked)
     with pair(run, entries, choice) as paired:
         builtin = any(side.definition.settings.builtin for side in paired.jobs[0].sides)
         if builtin and fail_slower is not None:
             raise UsageError("--fail-slower times a command, and a built-in measurer runs none.")
-        sides, request = paired.sides._replace(repeat=repeat), Request(repeat, timings, isolate)
-        result = differences(run, plan(run, sides, paired.jobs, request, context), other_side)
+        sides, work = (
+            paired.sides._replace(repeat=repeat),
+            run_job_isolating if isolate else run_job,
+        )
+        planned = plan(run, sides, paired.jobs, timings, work, context)
+        result = compare_jobs(run, planned, old_side_of_job)
     left_out = 0 if repos else len(run.manifest.corpora) - len(entries)
     return replace(result, left_out=left_out, fail_slower=fail_slower, **paired.about)

@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from corpora.comparison.baselines import as_old_side
-from corpora.comparison.differences import Before, differences, open_repeating_run, plan
+from corpora.comparison.baselines import guarded_entries, read_old_side
+from corpora.comparison.comparing import OldSide, compare_jobs, plan
 from corpora.comparison.excerpts import check_context
-from corpora.comparison.sides import Found, Request
+from corpora.comparison.running import JobResult, open_repeating_run, run_job
 from corpora.documents.formats.baselines import NewerBaseline
 from corpora.errors import InvalidDocument, Refusal, UsageError
-from corpora.model.differences import MISSING, NOT_COMPARABLE, DiffResult, Sides
+from corpora.model.differences import MISSING, NOT_COMPARABLE, DiffResult, SideNames
 from corpora.model.options import Options
 from corpora.model.pins import Failure
 from corpora.runner.jobs import Job
 from corpora.runner.run import Run
+from corpora.search.isolation import run_job_isolating
 from corpora.workspace.baseline_files import baseline_path, open_baseline
 from corpora.workspace.reading import shown
 
@@ -41,27 +40,11 @@ def diff(
     check_context(context)
     run = open_repeating_run(options, repeat)
     name = run.workspace.config.one_measurer(measurer)
-    sides = Sides("diff", name, "baseline", "now", repeat)
-    entries = run.scope(repos)
-    request = Request(repeat, timings, isolate)
-    jobs = [_as_blessed(run, job) for job in run.jobs(entries, new=name)]
-    planned = plan(run, sides, jobs, request, context)
+    sides = SideNames("diff", name, "baseline", "now", repeat)
+    jobs = run.jobs(guarded_entries(run, name, repos), new=name)
+    planned = plan(run, sides, jobs, timings, run_job_isolating if isolate else run_job, context)
     refused = [failure for job in planned.jobs if (failure := _unusable(run, job))]
-    others = [] if repos else {e.repo for e in run.manifest.corpora} - {e.repo for e in entries}
-    blessed = [repo for repo in others if baseline_path(run.workspace, name, repo).exists()]
-    result = differences(run, planned, partial(_baseline, run), refused)
-    return replace(result, left_out=len(blessed))
-
-
-def _as_blessed(run: Run, job: Job) -> Job:
-    """A formatter's job, with its hunks cut as those in its baseline were."""
-    (side,) = job.sides
-    path = baseline_path(run.workspace, side.definition.name, job.pin.repo)
-    if side.definition.settings.format == "tree" and path.exists():
-        with suppress(InvalidDocument), open_baseline(path) as baseline:
-            definition = replace(side.definition, coarse_hunks=baseline.header().version == 1)
-            return replace(job, sides=(side._replace(definition=definition),))
-    return job
+    return compare_jobs(run, planned, partial(_baseline, run), refused)
 
 
 def _unusable(run: Run, job: Job) -> Failure | None:
@@ -80,11 +63,11 @@ def _unusable(run: Run, job: Job) -> Failure | None:
     return Failure(job.pin, NOT_COMPARABLE, message, Refusal.exit_code, shown(path), 2)
 
 
-def _baseline(run: Run, job: Job, found: Found) -> Before | Failure:
+def _baseline(run: Run, job: Job, result: JobResult) -> OldSide | Failure:
     definition = job.definition("new")
     try:
         with open_baseline(baseline_path(run.workspace, definition.name, job.pin.repo)) as baseline:
-            return as_old_side(baseline.header(), baseline.findings(), definition, found)
+            return read_old_side(baseline.header(), baseline, definition, result.sides["new"])
     except InvalidDocument as error:
         return _damaged(run, job, error)
 

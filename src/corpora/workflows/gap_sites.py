@@ -16,6 +16,7 @@ from corpora.model.text import did_you_mean, some
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, Side, Worker
 from corpora.runner.run import open_run
+from corpora.runner.sides import completed, run_side
 
 _PRECISIONS: tuple[Precision, ...] = ("totals", "files", "lines")
 """By how many parts of a site's `(path, line)` are known."""
@@ -77,7 +78,8 @@ def _parse(cell: str, evidence: Evidence) -> tuple[str, str]:
 
 
 def _find(worker: Worker, tree: Tree, side: Side, languages: Sequence[str], kind: str) -> _Sites:
-    measured, typed = worker.measure(tree, side, sites=True), typed_tree(tree, side)
+    measured = completed(run_side(worker, tree, side, sites=True))
+    typed = typed_tree(tree, side)
     rows = by_language(measured)
     # A total that cannot be divided among languages may well hold these sites.
     total = sum(rows.get(each, {}).get(kind, 0) for each in languages)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corpora.comparison.excerpts import quoted_again
-from corpora.comparison.merging import merge_differences
+from corpora.comparison.saved import merge_differences, saved_bisection
 from corpora.documents.codec import decode
 from corpora.documents.formats.observations import Observation, misfiled
 from corpora.documents.formats.shards import ObservationShard, require_whole
@@ -15,6 +15,7 @@ from corpora.errors import UsageError
 from corpora.evidence.listed_kinds import functions_among, with_earlier_functions
 from corpora.evidence.policy import fingerprint_of
 from corpora.evidence.upserting import record, refuse_takeover, summarise
+from corpora.model.cases import BisectResult
 from corpora.model.differences import DiffResult
 from corpora.model.observing import MeasureResult
 from corpora.model.options import Options, StrPath
@@ -36,20 +37,28 @@ def merge(
     root: StrPath | None = None,
     cache_dir: StrPath | None = None,
     progress: Progress | None = None,
-) -> MeasureResult | DiffResult:
+) -> MeasureResult | DiffResult | BisectResult:
     """Join shards of `measure` into observations.json, or shards of `diff` or `compare` into one.
 
     Missing, repeated and mismatched shards are refused. The result is the one that the run would
     have given unsharded, and `prune`, `force` and `out` are those of `measure`.
     `differences_only` refuses shards of `measure`, so that nothing can be written.
 
-    The saved JSON of a whole `diff` or `compare` is taken alone. Where `context` asks for more
-    source lines than were saved, they are read from the cache. Nothing is fetched.
+    The saved JSON of a whole `diff`, `compare` or `bisect` is taken alone. Where `context`
+    asks for more source lines than were saved, they are read from the cache. Nothing is
+    fetched.
     """
     files = [files] if isinstance(files, str | os.PathLike) else files
     sources = [read_json(Path(file)) for file in files]
     if not sources:
         raise UsageError("there is nothing to merge. Name the file of every shard.")
+    options = Options(root=root, cache_dir=cache_dir, progress=progress)
+    if any(isinstance(each.data, dict) and "culprits" in each.data for each in sources):
+        if len(sources) > 1 or prune or force or out:
+            raise UsageError(
+                "the result of `bisect` is whole. Give it alone, with no --prune, --force or --out."
+            )
+        return saved_bisection(sources[0], context, options)
     for source in sources:
         if not isinstance(source.data, dict) or not (
             source.data.get("shard") or source.data.get("command") in ("diff", "compare")
@@ -70,7 +79,6 @@ def merge(
         result = merge_differences(sources)
         if context is None:
             return result
-        options = Options(root=root, cache_dir=cache_dir, progress=progress)
         return replace(result, corpora=quoted_again(result.corpora, context, options))
     if differences_only or context is not None:
         raise UsageError(

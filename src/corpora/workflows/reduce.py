@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple, Unpack
 
@@ -12,6 +12,7 @@ from corpora.documents.formats.manifest import Entry
 from corpora.errors import UsageError
 from corpora.model.cases import ReduceResult
 from corpora.model.coverage import DEFAULT
+from corpora.model.differences import Change
 from corpora.model.kinds import matches
 from corpora.model.languages import KNOWN_LANGUAGES, data_language_of, language_of
 from corpora.model.measurements import ENDING_KINDS, Finding
@@ -22,6 +23,7 @@ from corpora.runner.run import Run, open_run
 from corpora.search.case_files import write_cases
 from corpora.search.reduce.engine import BUDGET
 from corpora.search.reducing import Reducer
+from corpora.system.globs import matcher
 
 _PLACE = re.compile(r"([^:]+)(?::(.+?)(?::([0-9]{1,9})(?::([0-9]{1,9}))?)?)?", re.DOTALL)
 
@@ -34,12 +36,16 @@ class _Wanted(NamedTuple):
     column: int = 0
     kind: str = ""
     languages: Sequence[str] = ()
+    file_types: Mapping[str, Sequence[str]] = {}
 
-    def fits(self, finding: Finding) -> bool:
+    def fits(self, change: Change) -> bool:
+        finding = change.finding
         # A crash has no line, so any line of its file names it.
         anywhere = not finding.line and finding.kind in ENDING_KINDS
         path = finding.path
-        language = language_of(path) or data_language_of(path) if path else finding.message
+        named = [name for name, globs in self.file_types.items() if matcher(globs)(path)]
+        language = next(iter(named), None) or language_of(path) or data_language_of(path)
+        language = language if path else finding.message
         return (
             self.path in ("", path)
             and (
@@ -59,6 +65,7 @@ def reduce(
     old: StrPath | None = None,
     new: StrPath | None = None,
     measurer: str | None = None,
+    locked: bool = False,
     budget: int = BUDGET,
     out: StrPath | None = None,
     **options: Unpack[Options],
@@ -84,7 +91,7 @@ def reduce(
         )
     folder, run = new_folder("--out", out), open_run(options)
     name, wanted = run.workspace.config.one_measurer(measurer), _with_languages(run, wanted)
-    entries = _likeliest_first(run, run.scope_or_all(repos, "takes"), wanted.kind)
+    entries = _likeliest_first(run, run.every_pin(repos, locked=locked), wanted.kind)
     reducer, most = Reducer(run, budget), None if choice.has_sides and not wanted.path else 1
     with ExitStack() as held:
         jobs = (
@@ -98,12 +105,13 @@ def reduce(
                     reducer.reduce_job(job, wanted.fits, most=most)
         except KeyboardInterrupt:
             reducer.interrupted = True
-    if wanted.path and not (reducer.cases or reducer.failures or reducer.interrupted):
+    told = reducer.cases or reducer.failures or any(each.differs for each in reducer.corpora)
+    if wanted.path and not (told or reducer.interrupted):
         raise UsageError(
             _nothing_there(wanted, reducer.seen, "differs" if choice.has_sides else "is found")
         )
     cases = write_cases(run.workspace, reducer.cases, folder) if folder else reducer.cases
-    return ReduceResult(cases, reducer.failures, reducer.interrupted)
+    return ReduceResult(cases, reducer.failures, reducer.interrupted, reducer.corpora)
 
 
 def _parse(place: str | None, kind: str) -> tuple[list[str], _Wanted]:
@@ -120,14 +128,16 @@ def _parse(place: str | None, kind: str) -> tuple[list[str], _Wanted]:
 def _with_languages(run: Run, wanted: _Wanted) -> _Wanted:
     """Read LANGUAGE/KIND as a cell of the grid, if it starts with a language or a group of them."""
     group, slash, kind = wanted.kind.partition("/")
-    table = run.workspace.config.languages
+    table, file_types = run.workspace.config.languages, run.workspace.config.file_types
     groups = {
-        **{name: [name] for name in KNOWN_LANGUAGES},
+        **{name: [name] for name in KNOWN_LANGUAGES.union(file_types)},
         **(DEFAULT.languages or {}),
         **(table if isinstance(table, dict) else {}),
     }
     return (
-        wanted._replace(kind=kind, languages=groups[group]) if slash and group in groups else wanted
+        wanted._replace(kind=kind, languages=groups[group], file_types=file_types)
+        if slash and group in groups
+        else wanted
     )
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Unpack
 
 from corpora.errors import ToolError, UsageError
-from corpora.model.languages import language_of
 from corpora.model.measurements import CRASH_KINDS, Invocation
 from corpora.model.options import Options, StrPath
 from corpora.model.running import RunResult
@@ -18,7 +17,7 @@ from corpora.runner import file_scope
 from corpora.runner.arguments import as_list, new_folder, require_local
 from corpora.runner.jobs import Job, Side, Worker, failure_of
 from corpora.runner.run import open_run
-from corpora.system.globs import matcher
+from corpora.runner.sides import completed, run_side
 
 
 def run(
@@ -52,12 +51,14 @@ def _run(paths: Sequence[str], keep: Path | None, worker: Worker, job: Job) -> R
         side, part = _narrowed(tree, job.sides[0], paths) if paths else (job.sides[0], None)
         result = RunResult(job.pin, side.definition.name, (), 0, keep)
         try:
-            measured = worker.measure(tree, side, part=part, listener=invocations.append)
+            measured = completed(
+                run_side(worker, tree, side, part=part, listener=invocations.append)
+            )
             result = result._replace(
                 findings=len(measured.findings), warnings=(*measured.warnings,)
             )
-            crashed = [f.path for f in measured.findings if f.kind in CRASH_KINDS]
-            if crashed and side.definition.settings.runs_on_each_file:
+            crashed = [each.files[0] for each in measured.crashes if each.kind in CRASH_KINDS]
+            if crashed:
                 raise ToolError(printable(f"the tool crashes or hangs on {some(crashed)}."))
         except ToolError as error:
             result = result._replace(failures=(failure_of(job.pin, error),))
@@ -72,17 +73,6 @@ def _narrowed(tree: Tree, side: Side, paths: Sequence[str]) -> tuple[Side, Tree]
         if path != "." and not any(f"{each}/".startswith(f"{path}/") for each in known):
             hint = did_you_mean(path, known) or " Paths start at the root of the repository."
             raise UsageError(printable(f'"{path}" is no file or folder in scope.{hint}'))
-    settings, start = definition.settings, definition.dir or "."
-    if settings.runs_on_each_file or settings.uses("paths"):
-        own = tuple(posixpath.relpath(path, start) for path in paths)
-        return side._replace(definition=replace(definition, paths=own)), whole
-    # The tool takes the whole tree, so the other files of its kind are left out of the copy.
-    is_its_kind = matcher(settings.files) if settings.files else language_of
-    folders = tuple("" if path == "." else f"{path}/" for path in paths)
-    files = (
-        file
-        for file in whole.files
-        if f"{file.path}/".startswith(folders)
-        or not is_its_kind(posixpath.relpath(file.path, start))
-    )
-    return side, replace(whole, files=tuple(files))
+    own = tuple(posixpath.relpath(path, definition.dir or ".") for path in paths)
+    definition = replace(definition, paths=own)
+    return side._replace(definition=definition), file_scope.in_scope(tree, definition)

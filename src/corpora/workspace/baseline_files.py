@@ -6,15 +6,16 @@ bump shows in a pull request as a change to one file.
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from corpora.documents.formats.baselines import Decoder, Header, encode
 from corpora.documents.settings.config import BUILTIN
 from corpora.errors import CorporaError, InvalidDocument, Problem
 from corpora.model import limits
-from corpora.model.measurements import Finding
+from corpora.model.measurements import Finding, Snapshot
 from corpora.model.text import detect_encoding
 from corpora.system.files import write_atomically
 from corpora.system.locks import folder_lock
@@ -63,13 +64,24 @@ def open_baseline(path: Path) -> Iterator[Decoder]:
     raise InvalidDocument([Problem(message, shown(path))])
 
 
-def write_baseline(workspace: Workspace, header: Header, findings: Sequence[Finding]) -> None:
+def write_baseline(
+    workspace: Workspace,
+    header: Header,
+    findings: Sequence[Finding],
+    outputs: Mapping[str, Snapshot] | None = None,
+) -> None:
     path = baseline_path(workspace, header.measurer, header.pin.repo)
-    content = io.BytesIO()
-    content.writelines(f"{line}\n".encode() for line in encode(header, findings))
-    if content.tell() > limits.DOCUMENT_BYTES:
-        raise CorporaError(
-            f"its baseline would be {_TOO_LARGE}. `corpora compare` needs no baseline."
-        )
     with folder_lock(workspace.folder):
-        write_atomically(path, content.getvalue())
+        write_atomically(path, _within_limit(encode(header, findings, outputs)))
+
+
+def _within_limit(lines: Iterator[str]) -> Iterator[bytes]:
+    size = 0
+    while batch := list(islice(lines, 1000)):
+        piece = "\n".join([*batch, ""]).encode()
+        size += len(piece)
+        if size > limits.DOCUMENT_BYTES:
+            raise CorporaError(
+                f"its baseline would be {_TOO_LARGE}. `corpora compare` needs no baseline."
+            )
+        yield piece

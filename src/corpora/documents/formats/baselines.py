@@ -1,4 +1,4 @@
-"""A baseline as text: a header, one finding a line, and a last line that counts them.
+"""A baseline as text: a header, one finding a line, any outputs, and a last line with a count.
 
 Any finding survives the round trip, and no line ends in white space, which editors remove. Text
 that is not a whole baseline is an error: it is never read as fewer findings.
@@ -11,26 +11,30 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
+
 from corpora.errors import InvalidDocument, Problem
-from corpora.model.differences import RunRecord
-from corpora.model.measurements import Finding
+from corpora.model.measurements import Edit, Finding, Snapshot
 from corpora.model.pins import Pin
+from corpora.model.results import RunRecord
 from corpora.model.text import printable
 
-VERSION = 2
+VERSION = 3
 _MOST_PROBLEMS = 10
 _CACHE_SIZE = 50_000
 _SETTING = "setting "
 _TITLE = re.compile(r"corpora baseline, version ([0-9]{1,9})")
 _FIELD = re.compile(
-    r"(pin|measurer|reason|revision|exit code|files read|stderr|read|setting [\w-]+): (.+)"
+    r"(pin|measurer|reason|revision|exit code|file exit code|files read|stderr|read"
+    r"|setting [\w-]+): (.+)"
 )
 _NUMBERED = ("revision", "exit code", "files read")
 _END = re.compile(r"end, findings: ([0-9]{1,12})")
 _FINDING = re.compile(
     r"([^\t]*):([0-9]{1,16}):([0-9]{1,16})\t([^\t]+)"
-    r"(?:\t([^\t]*)(?:\t([^\t]*)(?:\t([^\t]*)(?:\tcell ([0-9]{1,16}))?)?)?)?"
+    r"(?:\t([^\t]*)(?:\t([^\t]*)(?:\t([^\t]*)(?:\tcell ([0-9]{1,16}))?(?:\tfix (.*))?)?)?)?"
 )
+_OUTPUT = re.compile(r"(rewritten|created|deleted) output:(?: (.+))?")
 _NUMBER = re.compile(r"-?[0-9]{1,400}(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _ESCAPE = re.compile(r"\\(?:[\\tnr]|x[0-9a-f]{2}|u[0-9a-f]{4})?|[\ud800-\udfff\x00]")
 _NAMED = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\r"}
@@ -47,7 +51,7 @@ class Header(NamedTuple):
     revision: int = 1
     """The revision of the built-in measurer. A command's is always 1."""
     version: int = VERSION
-    """Version 1 has no record of the run, and its findings have no detail."""
+    """Version 1 has no record of the run and no details. Version 2 has no fixes and no outputs."""
 
 
 class NewerBaseline(InvalidDocument):
@@ -55,7 +59,8 @@ class NewerBaseline(InvalidDocument):
 
 
 def _escaped(text: str) -> str:
-    text = printable(text.replace("\\", "\\\\"))
+    if not text.isprintable() or "\\" in text:
+        text = printable(text.replace("\\", "\\\\"))
     return f"{text[:-1]}\\u{ord(text[-1]):04x}" if text[-1:].isspace() else text
 
 
@@ -71,7 +76,9 @@ def _unescaped(text: str) -> str:
     return text if text.isprintable() and "\\" not in text else _ESCAPE.sub(_character, text)
 
 
-def encode(header: Header, findings: Sequence[Finding]) -> Iterator[str]:
+def encode(
+    header: Header, findings: Sequence[Finding], outputs: Mapping[str, Snapshot] | None = None
+) -> Iterator[str]:
     """The lines of a baseline, without line endings."""
     yield f"corpora baseline, version {VERSION}"
     yield f"pin: {header.pin.key}"
@@ -81,29 +88,53 @@ def encode(header: Header, findings: Sequence[Finding]) -> Iterator[str]:
     yield f"reason: {_escaped(header.reason)}"
     if header.revision > 1:
         yield f"revision: {header.revision}"
-    read, exit_code, stderr = header.record
+    read, exit_code, stderr, file_exit_codes, _ = header.record
     if exit_code is not None:
         yield f"exit code: {exit_code}"
+    for path, code in sorted((file_exit_codes or {}).items()):
+        yield f"file exit code: {code} {_escaped(path)}"
     yield from (f"stderr: {_escaped(line)}" for line in stderr or ())
     if read is not None:
         yield f"files read: {len(read)}"
         yield from (f"read: {_escaped(path)}" for path in read)
     yield ""
     escaped = lru_cache(_CACHE_SIZE)(_escaped)
-    for path, line, column, kind, message, value, detail, cell, _ in findings:
+    for path, line, column, kind, message, value, detail, cell, fix in findings:
         columns = f"{escaped(kind)}\t{escaped(message)}\t{'' if value is None else value}"
-        if detail or cell:
+        if detail or cell or fix:
             columns += f"\t{escaped(detail)}" + (f"\tcell {cell}" if cell else "")
+        if fix:
+            columns += f"\tfix {json.dumps(fix, separators=(',', ':'))}"
         yield f"{escaped(path)}:{line}:{column}\t{columns}".rstrip("\t")
+    for path, snapshot in sorted((outputs or {}).items()):
+        yield from _output_lines(path, snapshot.before, snapshot.after)
     yield f"end, findings: {len(findings)}"
 
 
+def _output_lines(path: str, before: bytes | None, after: bytes | None) -> Iterator[str]:
+    """Both texts whole. "-" leads a line of the original, "+" of the output and "|" of both."""
+    from rapidfuzz.distance import Levenshtein
+
+    fate = "created" if before is None else "deleted" if after is None else "rewritten"
+    yield f"{fate} output: {_escaped(path)}".rstrip()
+    old, new = (
+        [] if text is None else text.decode(errors="surrogateescape").split("\n")
+        for text in (before, after)
+    )
+    for verb, a, b, c, d in Levenshtein.opcodes(old, new, score_hint=64).as_list():
+        for line in old[a:b]:
+            yield ("|" if verb == "equal" else "-") + _escaped(line)
+        for line in new[c:d] if verb != "equal" else ():
+            yield f"+{_escaped(line)}"
+
+
 class Decoder:
-    """Parses a baseline: call `header()`, then `findings()`. Both can raise InvalidDocument."""
+    """Parses a baseline: call `header()`, then `findings()`, which also fills `outputs`."""
 
     def __init__(self, lines: Iterable[str], file: str) -> None:
         self._file, self._number = file, 0
         self._lines = self._numbered(lines)
+        self.outputs: dict[str, Snapshot] = {}
         # Findings share their paths, kinds and numbers, which keeps a million of them small.
         self._name, self._int = cache(_unescaped), cache(int)
         self._detail = lru_cache(_CACHE_SIZE)(_unescaped)
@@ -134,6 +165,7 @@ class Decoder:
                 raise self._refusal(f'the header ends without "{name}"')
         if fields.get("files read", 0) != len(lists["read"]):
             raise self._refusal('"files read" is not the number of "read" lines')
+        has_file_codes = "exit code" in fields and int(title[1]) >= 3
         return Header(
             Pin.from_key(fields["pin"]),
             fields["measurer"],
@@ -143,15 +175,24 @@ class Decoder:
                 lists["read"] if "files read" in fields else None,
                 fields.get("exit code"),
                 lists["stderr"] if "exit code" in fields else None,
+                self._file_exit_codes(lists["file exit code"]) if has_file_codes else None,
             ),
             fields.get("revision", 1),
             int(title[1]),
         )
 
+    def _file_exit_codes(self, lines: Sequence[str]) -> dict[str, int]:
+        codes = {}
+        for line in lines:
+            if not (parts := re.fullmatch(r"([0-9]{1,3}) (.+)", line, re.DOTALL)):
+                raise self._refusal(f'"file exit code: {line[:80]}" is not a code and a path')
+            codes[parts[2]] = int(parts[1])
+        return codes
+
     def _fields(self) -> tuple[dict[str, Any], dict[str, list[str]]]:
         """The header's keys that stand once, and those that stand on many lines."""
         fields: dict[str, Any] = {}
-        lists: dict[str, list[str]] = {"stderr": [], "read": []}
+        lists: dict[str, list[str]] = {"stderr": [], "read": [], "file exit code": []}
         while line := next(self._lines, ""):
             field = _FIELD.fullmatch(line)
             if not field or field[1] in fields:
@@ -172,6 +213,8 @@ class Decoder:
         findings: list[Finding] = []
         problems: list[Problem] = []
         for line in self._lines:
+            while "\t" not in line and (title := _OUTPUT.fullmatch(line)):
+                line = self._read_output(title)
             if "\t" not in line and (end := _END.fullmatch(line)):
                 problems = problems or [*self._end_problems(int(end[1]), len(findings))]
                 break
@@ -187,10 +230,39 @@ class Decoder:
             raise InvalidDocument(problems)
         return findings
 
+    def _read_output(self, title: re.Match[str]) -> str:
+        """Read one output, and give the line after it."""
+        before, after = [], []
+        try:
+            path = _unescaped(title[2] or "")
+            for line in self._lines:
+                if not line.startswith(("|", "-", "+")):
+                    break
+                text = _unescaped(line[1:])
+                if line[0] != "+":
+                    before.append(text)
+                if line[0] != "-":
+                    after.append(text)
+            else:
+                raise self._refusal('the file is cut short: it has no "end" line')
+            texts = [
+                "\n".join(each).encode(errors="surrogateescape") if each else None
+                for each in (before, after)
+            ]
+        except ValueError as error:
+            raise self._refusal(f"an output {error}") from None
+        if (not before, not after) != (
+            title[1] == "created",
+            title[1] == "deleted",
+        ) or path in self.outputs:
+            raise self._refusal(f'the output above, of "{path[:80]}", is damaged')
+        self.outputs[path] = Snapshot.of(*texts)
+        return line
+
     def _finding(self, line: str) -> Finding:
         if not (found := _FINDING.fullmatch(line)):
             raise ValueError("is not path:line:column, a tab and a kind")
-        path, row, column, kind, message, value, detail, cell = found.groups("")
+        path, row, column, kind, message, value, detail, cell, fix = found.groups("")
         name, integer, number = self._name, self._int, _value(value) if value else None
         parts = (
             name(path),
@@ -201,7 +273,7 @@ class Decoder:
             number,
             detail and self._detail(detail),
             integer(cell) if cell else 0,
-            (),
+            _fix(fix) if fix else (),
         )
         return tuple.__new__(Finding, parts)  # `Finding(*parts)`, without its call in Python.
 
@@ -210,6 +282,13 @@ class Decoder:
             yield self._problem(f"the last line counts {stated} findings, and there are {found}")
         if any(line.strip() for line in self._lines):
             yield self._problem('there is text after the "end" line')
+
+
+def _fix(text: str) -> tuple[Edit, ...]:
+    try:
+        return msgspec.convert(json.loads(text), tuple[Edit, ...])
+    except (ValueError, RecursionError):
+        raise ValueError("has a fix that is not a list of edits") from None
 
 
 def _value(text: str) -> float:

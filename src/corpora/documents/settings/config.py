@@ -42,7 +42,8 @@ class RunSettings(TomlModel):
 
     args: list[str] | None = Field(None, description="What {args} stands for.")
     paths: Annotated[list[CorpusPath], Field(min_length=1)] | None = Field(
-        None, description='What {paths} stands for. The default is ["."].'
+        None,
+        description='The files and folders to work on, which {paths} stands for. The default is ["."].',
     )
     prepare: Commands | None = Field(None, description="Fills {env}, after the measurer's steps.")
     env: dict[Variable, Word] = Field({}, description="Variables to add to the measurer's.")
@@ -186,7 +187,7 @@ class Config(TomlModel):
             tuple(corpus.include),
             tuple(corpus.exclude),
             args,
-            paths=paths if combined.uses("paths") or combined.runs_on_each_file else (),
+            paths=paths,
             deps=deps,
             frozen=self.frozen_of(repo or "") if deps else None,
             dir="" if corpus.dir == "." else corpus.dir,

@@ -38,8 +38,6 @@ class Definition:
     """Whether those were stated for this tool, and not assumed."""
     file_types: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The `[file-types]` table."""
-    coarse_hunks: bool = False
-    """Whether a long stretch with no unique line is one hunk, as in a version 1 baseline."""
 
     def names(self, path: str) -> bool:
         """Whether a path, from `dir`, lies under one of `paths`. With none, every path does."""

@@ -33,7 +33,7 @@ from corpora.documents.settings.risk import RiskSettings
 from corpora.documents.settings.tolerance import Tolerance, ToleranceSetting
 from corpora.errors import UsageError
 
-Format = Literal["sarif", "json", "text", "checkstyle", "lcov", "status", "tree", "exit"]
+Format = Literal["sarif", "json", "text", "checkstyle", "lcov", "status", "tree", "stdout", "exit"]
 ExitCodes = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=1)]
 Variable = Annotated[str, Field(pattern=r"^[^=\x00]+$")]
 

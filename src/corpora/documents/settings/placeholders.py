@@ -49,6 +49,8 @@ def _file_problems(settings: "MeasurerSettings") -> Iterator[str]:
         yield "the command has both {file} and {files}. Keep one."
     if settings.format == "exit" and not settings.runs_on_each_file:
         yield 'format = "exit" tells how each file ended. Put {file} or {files} in the command.'
+    if settings.format == "stdout" and "files" in placeholders_in(settings.command):
+        yield 'format = "stdout" keeps the output of each file. Write {file} in place of {files}.'
     if "file_timeout" in settings.model_fields_set and not settings.runs_on_each_file:
         yield '"file-timeout" needs {file} or {files} in the command. Use "timeout".'
     for step in steps(settings.command) + steps(settings.verify):

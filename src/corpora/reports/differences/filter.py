@@ -6,8 +6,6 @@ from functools import cache
 
 from corpora.model.differences import Change, CorpusDiff, DiffResult, Totals
 from corpora.model.kinds import matches
-from corpora.model.measurements import CRASH_KINDS
-from corpora.reports.differences.patches import PATCH_KINDS
 
 
 def narrowed(result: DiffResult, globs: Sequence[str]) -> DiffResult:
@@ -17,7 +15,7 @@ def narrowed(result: DiffResult, globs: Sequence[str]) -> DiffResult:
 
     @cache
     def is_wanted(kind: str) -> bool:
-        # A kind such as "error[E0308]" is not a glob that is_wanted itself.
+        # A kind such as "error[E0308]" is not a glob that matches itself.
         return any(matches(kind, glob) for glob in globs)
 
     earlier = [list(each) for each in result.kind_filters]
@@ -30,12 +28,10 @@ def narrowed(result: DiffResult, globs: Sequence[str]) -> DiffResult:
 
 
 def _narrowed(corpus: CorpusDiff, is_wanted: Callable[[str], bool]) -> CorpusDiff:
-    crashed = set(corpus.crashes)
     kept: list[Change] = []
     hidden: list[Change] = []
     for change in corpus.changes:
-        path, _, _, kind = change.finding[:4]
-        shown = is_wanted(kind) or (kind in CRASH_KINDS and path in crashed)
+        shown = is_wanted(change.finding.kind) or change.is_fatal
         (kept if shown else hidden).append(change)
     flaky = [each for each in corpus.flaky if is_wanted(each.finding.kind)]
     paths = {each.finding.path for each in kept} | {each.finding.path for each in flaky}
@@ -51,4 +47,4 @@ def _narrowed(corpus: CorpusDiff, is_wanted: Callable[[str], bool]) -> CorpusDif
 
 
 def _rewritten(changes: Sequence[Change]) -> set[str]:
-    return {each.finding.path for each in changes if each.finding.kind in PATCH_KINDS}
+    return {each.finding.path for each in changes if each.type == "hunk"}

@@ -5,18 +5,24 @@ encoded strings, since encoding it as an object takes several times as long.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from json.encoder import encode_basestring_ascii as _string
 from typing import Any
 
-from corpora.model.differences import CorpusDiff, DiffResult
-from corpora.model.measurements import Finding
-from corpora.reports.differences.words import lasting_message
+from pydantic.alias_generators import to_camel
+
+from corpora.documents.formats.comparisons import CorpusEntry, EndingEntry
+from corpora.model.differences import Change, CorpusDiff, DiffResult, Hunk, change_ids
+from corpora.model.measurements import Edit, Finding
+from corpora.model.pins import Failure
+from corpora.reports.differences.wording import lasting_message
 from corpora.reports.escaping import inert_json
 from corpora.reports.screen import Screen
 
 _AT_ONCE = 1000
+_alias = cache(to_camel)
 
 
 def write_json(result: DiffResult, screen: Screen) -> None:
@@ -27,10 +33,17 @@ def _pieces(result: DiffResult) -> Iterator[str]:
     yield json.dumps(_summary(result), indent=2, allow_nan=False).removesuffix("\n}")
     yield from _array("flaky", (each for corpus in result.corpora for each in _flaky(corpus)))
     yield from _array(
-        "changes", (each for corpus in result.corpora for each in change_objects(corpus))
+        "changes",
+        (each for corpus in result.corpora for each in change_objects(corpus, corpus.changes)),
+    )
+    yield from _array(
+        "runChanges",
+        (each for corpus in result.corpora for each in change_objects(corpus, corpus.run_changes)),
     )
     if any(corpus.sources for corpus in result.corpora):
-        yield from _array("sources", (each for one in result.corpora for each in _sources(one)))
+        yield from _array(
+            "sources", (each for one in result.corpora for each in source_objects(one))
+        )
     yield "\n}\n"
 
 
@@ -60,45 +73,44 @@ def _summary(result: DiffResult) -> dict[str, Any]:
         "totals": result.totals._asdict(),
         "compared": result.compared,
         "expected": result.expected,
-        "failures": [
-            {
-                **each.pin._asdict(),
-                "code": each.code,
-                "message": lasting_message(each),
-                "exitCode": each.exit_code,
-                "files": each.files,
-            }
-            for each in result.failures
-        ],
+        "failures": [*map(failure_object, result.failures)],
         "corpora": [
-            {
-                **each.pin._asdict(),
-                "oldFindings": each.old_findings,
-                "newFindings": each.new_findings,
-                "totals": each.totals._asdict(),
-                "tolerated": each.tolerated,
-                "redefined": each.redefined,
-                **({"seconds": each.seconds} if each.seconds else {}),
-                "read": each.read,
-                "unread": each.unread,
-                "exitCodes": each.exit_codes,
-                "stderr": each.stderr,
-                "revised": each.revised,
-                "warnings": each.warnings,
-                "crashes": each.crashes,
-                "isolated": each.isolated,
-                "reused": each.reused,
-                "cpuSeconds": each.cpu_seconds,
-                "peakBytes": each.peak_bytes,
-                "patch": each.patch,
-                **({} if each.context is None else {"context": each.context}),
-                **({"hidden": each.hidden._asdict()} if result.kind_filters else {}),
-            }
-            for each in result.corpora
+            corpus_object(each, filtered=bool(result.kind_filters)) for each in result.corpora
         ],
         "kinds": {kind: totals._asdict() for kind, totals in result.kinds.items()},
         "shifts": [shift._asdict() for shift in result.shifts],
     }
+
+
+def failure_object(failure: Failure) -> dict[str, Any]:
+    return {
+        **failure.pin._asdict(),
+        "code": failure.code,
+        "message": lasting_message(failure),
+        "exitCode": failure.exit_code,
+        "files": failure.files,
+    }
+
+
+def corpus_object(corpus: CorpusDiff, *, filtered: bool) -> dict[str, Any]:
+    """The keys are those of the schema that reads it back."""
+    values: dict[str, Any] = {
+        **corpus.pin._asdict(),
+        "totals": corpus.totals._asdict(),
+        "hidden": corpus.hidden._asdict() if filtered else None,
+        "endings": {
+            side: [
+                {name: getattr(crash, name) for name in EndingEntry.model_fields} for crash in own
+            ]
+            for side, own in corpus.endings.items()
+        },
+    }
+    entry = {}
+    for name, field in CorpusEntry.model_fields.items():
+        value = values[name] if name in values else getattr(corpus, name)
+        if value is not None:
+            entry[field.alias or name] = value
+    return entry
 
 
 def _place(corpus: CorpusDiff, finding: Finding) -> str:
@@ -118,14 +130,21 @@ def _said(finding: Finding | None) -> str:
         return "null"
     value = "null" if finding.value is None else json.dumps(finding.value, allow_nan=False)
     message, detail = _string(finding.message), _string(finding.detail)
-    return f'{{"message": {message}, "value": {value}, "detail": {detail}}}'
+    fix = f', "fix": {json.dumps([*map(_camel_case, finding.fix)])}' if finding.fix else ""
+    return f'{{"message": {message}, "value": {value}, "detail": {detail}{fix}}}'
 
 
-def change_objects(corpus: CorpusDiff) -> Iterator[str]:
-    """Each change of a corpus, as the text of a JSON object."""
-    for change in corpus.changes:
+def _camel_case(value: Edit | Hunk) -> dict[str, Any]:
+    return {_alias(name): part for name, part in zip(value._fields, value, strict=True)}
+
+
+def change_objects(corpus: CorpusDiff, changes: Sequence[Change]) -> Iterator[str]:
+    """Some changes of a corpus, each as the text of a JSON object."""
+    for change, change_id in zip(changes, change_ids(corpus.pin.repo, changes), strict=True):
         place, old, new = _place(corpus, change.finding), _said(change.old), _said(change.new)
-        yield f'{{"status": "{change.status}", {place}, "old": {old}, "new": {new}}}'
+        hunk = f', "hunk": {json.dumps(_camel_case(change.hunk))}' if change.hunk else ""
+        what = f'"id": "{change_id}", "type": "{change.type}", "status": "{change.status}"'
+        yield f'{{{what}, {place}, "old": {old}, "new": {new}{hunk}}}'
 
 
 def _flaky(corpus: CorpusDiff) -> Iterator[str]:
@@ -134,6 +153,6 @@ def _flaky(corpus: CorpusDiff) -> Iterator[str]:
         yield f'{{"side": "{side}", "runs": {runs}, {place}, "finding": {_said(finding)}}}'
 
 
-def _sources(corpus: CorpusDiff) -> Iterator[str]:
+def source_objects(corpus: CorpusDiff) -> Iterator[str]:
     for (path, cell), lines in corpus.sources.items():
         yield json.dumps({"repo": corpus.pin.repo, "path": path, "cell": cell, "lines": lines})

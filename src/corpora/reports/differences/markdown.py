@@ -11,7 +11,7 @@ from corpora.model.differences import SAMPLE, Change, CorpusDiff, DiffResult, To
 from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
 from corpora.model.text import counted
-from corpora.reports.differences import patches, words
+from corpora.reports.differences import patches, wording
 from corpora.reports.differences.notices import failure_groups, notices, run_lines
 from corpora.reports.differences.notices import title as notice_title
 from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
@@ -52,12 +52,12 @@ def change_blocks(corpora: Sequence[CorpusDiff], room: int) -> list[str]:
 
 
 def _name(text: str) -> str:
-    return code(words.clipped(text, _NAME))
+    return code(wording.clipped(text, _NAME))
 
 
 def _title(result: DiffResult) -> str:
     sides = result.sides
-    title = f"### {_name(sides.measurer)}: {escape(words.clipped(words.headline(result), 500))}"
+    title = f"### {_name(sides.measurer)}: {escape(wording.clipped(wording.headline(result), 500))}"
     if sides.command == "diff":
         return title
     old, new = result.programs.get("old", sides.old), result.programs.get("new", sides.new)
@@ -96,17 +96,17 @@ def _failures(result: DiffResult) -> Iterator[str]:
 
 
 def _failure(failure: Failure, most: int) -> _Row:
-    lines = words.lasting_message(failure).split("\n")[:most]
-    message = "<br>".join(code(words.clipped(line.strip(), _MESSAGE)) for line in lines)
+    lines = wording.lasting_message(failure).split("\n")[:most]
+    message = "<br>".join(code(wording.clipped(line.strip(), _MESSAGE)) for line in lines)
     return code(failure.pin.repo), _name(failure.code), message
 
 
 def _notices(result: DiffResult) -> Iterator[str]:
     room, every = _SUMMARY, notices(result)
     for shown, notice in enumerate(every):
-        text = escape(words.clipped(notice_title(notice), 500))
+        text = escape(wording.clipped(notice_title(notice), 500))
         lines = [
-            f"- {code(words.clipped(line, _MESSAGE))}" for line in notice.lines[:_NOTICE_LINES]
+            f"- {code(wording.clipped(line, _MESSAGE))}" for line in notice.lines[:_NOTICE_LINES]
         ]
         block = "\n".join([f"**{text}**" if notice.serious else text, *lines])
         block += _more(len(notice.lines) - len(lines))
@@ -121,15 +121,15 @@ def _summaries(result: DiffResult) -> Iterator[str]:
         kept = _fitting(((_name(kind), *own) for kind, own in result.kinds.items()), _SUMMARY)
         if rest := [*result.kinds.values()][len(kept) :]:
             kept.append((counted(len(rest), "more kind"), *Totals.of(rest)))
-        yield table(words.KIND_HEADERS, kept)
+        yield table(wording.KIND_HEADERS, kept)
     if result.shifts:
         shifts = [
-            (_name(s.kind), _name(s.language), *words.shift_figures(s)) for s in result.shifts
+            (_name(s.kind), _name(s.language), *wording.shift_figures(s)) for s in result.shifts
         ]
-        yield _bounded(words.SHIFT_HEADERS, shifts, right=(4, 5))
+        yield _bounded(wording.SHIFT_HEADERS, shifts, right=(4, 5))
     if lines := " ".join(run_lines(result)):
         yield lines
-    headers, rows = words.corpus_table(result)
+    headers, rows = wording.corpus_table(result)
     telling = [
         (code(each.pin.repo), *cells[1:])
         for each, cells in zip(result.corpora, rows, strict=True)
@@ -140,32 +140,32 @@ def _summaries(result: DiffResult) -> Iterator[str]:
 
 
 def _lines(lines: Iterable[str]) -> str:
-    return "<br>".join(code(words.clipped(line, _MESSAGE)) for line in lines)
+    return "<br>".join(code(wording.clipped(line, _MESSAGE)) for line in lines)
 
 
 def _place(corpus: CorpusDiff, finding: Finding) -> str:
     url = corpus.excerpt(finding).url
-    label = code(f"{corpus.pin.repo} {words.place(finding)}".rstrip())
+    label = code(f"{corpus.pin.repo} {wording.place(finding)}".rstrip())
     return link(label, url) if url and len(url) <= _URL else label
 
 
 def _row(shown: Row) -> _Row:
     corpus, change, rewording = shown
     place = _place(corpus, change.finding)
-    said = "<br>&rarr; ".join(map(code, words.said(change, _MESSAGE)))
-    heading, lines = words.detail_lines(change, _MESSAGE - 2)
+    said = "<br>&rarr; ".join(map(code, wording.said(change, _MESSAGE)))
+    heading, lines = wording.detail_lines(change, _MESSAGE - 2)
     if lines:
         said += f"<br>{heading}<br>{_lines(lines)}"
     if rewording:
         kinds = f" in {code(rewording.kind_words)}" if len(rewording.kinds) > 1 else ""
         said = f"**{rewording.heading}**{kinds}: {code(rewording.words)}<br>{said}"
         place = f"such as {place}"
-    return change.status, place, said, _lines(words.source_lines(corpus, change.finding))
+    return change.status, place, said, _lines(wording.source_lines(corpus, change.finding))
 
 
 def _section(section: Section, rows: Sequence[Row]) -> str:
     name = section.title if section.kind is None else _name(section.kind)
-    heading = f"#### {name}: {words.totals_words(section.totals)}"
+    heading = f"#### {name}: {wording.describe_totals(section.totals)}"
     rest = sum(section.totals) - sum(each.size for each in rows)
     return f"{heading}\n\n{table(_HEADERS, map(_row, rows))}{_more(rest)}"
 
@@ -202,7 +202,7 @@ def _findings(every: Sequence[Section], room: int) -> list[str]:
 
 def _fenced(file: patches.PatchedFile, lines: Sequence[str]) -> str:
     cut = (line if len(line) <= _MESSAGE else f"{line[:_MESSAGE]}..." for line in lines)
-    headers = (words.clipped(header, _MESSAGE) for header in file.headers)
+    headers = (wording.clipped(header, _MESSAGE) for header in file.headers)
     rest = file.length - len(lines)
     more = f"\n\nAnd {counted(rest, 'more line')} of this file." if rest else ""
     return code_block((*headers, *cut), "diff") + more
@@ -227,7 +227,7 @@ def _patch(files: Sequence[patches.PatchedFile], room: int) -> list[str]:
 
 
 def _advice(result: DiffResult) -> Iterator[str]:
-    if command := words.bless_command(result):
+    if command := wording.bless_command(result):
         yield f"To accept the findings as they are now: {code(command)}"
 
 

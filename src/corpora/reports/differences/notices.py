@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.model.differences import CorpusDiff, DiffResult
-from corpora.model.measurements import CRASH_KINDS
 from corpora.model.pins import Failure
 from corpora.model.text import counted, some
 
@@ -75,9 +74,8 @@ def _filter_words(result: DiffResult) -> str:
 
 
 def _of_corpus(corpus: CorpusDiff) -> Iterator[Notice]:
-    if crashed := set(corpus.crashes):
-        ends = (c.new for c in corpus.changes if c.new and c.new.kind in CRASH_KINDS)
-        lines = [f"{f.path}: {f.kind}: {f.message}" for f in ends if f.path in crashed]
+    if crashed := [change.finding for change in corpus.fatal_changes]:
+        lines = [f"{each.path}: {each.kind}: {each.message}" for each in crashed]
         yield Notice(
             f"the new side crashes or hangs on {counted(len(crashed), 'file')}", lines, True
         )
@@ -89,12 +87,26 @@ def _of_corpus(corpus: CorpusDiff) -> Iterator[Notice]:
         yield Notice(
             f"the new side did not read {files} that the old side read", corpus.unread, True
         )
-    if corpus.exit_code_changed:
-        yield Notice(
-            "the exit code was {old}, and is now {new}".format_map(corpus.exit_codes), (), True
-        )
+    yield from _of_runs(corpus)
+
+
+def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
+    codes, errors, flaky = list[str](), list[str](), list[str]()
+    for old, new, change_type, _ in corpus.run_changes:
+        if change_type == "exit-code" and old and new and new.path:
+            codes.append(f"{new.path}: was {old.message}, and is now {new.message}")
+        elif change_type == "exit-code" and old and new:
+            yield Notice(f"the exit code was {old.message}, and is now {new.message}", (), True)
+        elif change_type in ("stderr", "flaky") and new:
+            (errors if change_type == "stderr" else flaky).append(new.message)
+    if codes:
+        yield Notice(f"the exit code changed for {counted(len(codes), 'file')}", codes, True)
+    if errors:
+        yield Notice("only the new side printed an error on stderr", errors, True)
+    if flaky:
+        yield Notice("only the new side is flaky, in these kinds", flaky, True)
     for side in ("new", "old"):
-        if printed := corpus.stderr.get(side):
+        if printed := [line for line in corpus.stderr.get(side, ()) if line not in errors]:
             yield Notice(f"only the {side} side printed this on stderr", printed)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from corpora.model.differences import STATUSES, Change, CorpusDiff, DiffResult
 from corpora.model.measurements import Finding
-from corpora.reports.differences import notices, patches, words
+from corpora.reports.differences import notices, patches, wording
 from corpora.reports.differences.rows import Batch, sections
 from corpora.reports.escaping import inert_json, visible
 from corpora.reports.html import render_page
@@ -23,7 +23,7 @@ def page(result: DiffResult) -> str:
     return render_page(
         "differences.html.j2",
         result=result,
-        words=words,
+        wording=wording,
         notices=notices,
         data=change_data(result.corpora, result.sides.repeat),
     )
@@ -102,8 +102,8 @@ class _Tables:
     def _said(self, finding: Finding | None) -> tuple[int, int]:
         if finding is None:
             return 0, 0
-        message = words.with_value(finding.message, finding.value)
-        return self.text(message), self.text(finding.detail)
+        message = wording.with_value(finding.message, finding.value)
+        return self.text(message), self.text(finding.full_detail)
 
     def _quote(self, file: dict[str, Any], corpus: CorpusDiff, finding: Finding) -> None:
         """Keep a file's lines and link once. `anchor` is the link up to the number of a line."""
@@ -125,7 +125,8 @@ def _patches(corpus: CorpusDiff, tables: _Tables) -> Iterator[dict[str, Any]]:
     """Each patched file, with the kind and status of the changes that it stands for."""
     changes = defaultdict(list)
     for change in corpus.changes if corpus.patch else ():
-        if patches.is_patched(corpus, finding := change.finding):
+        finding = change.finding
+        if change.type == "hunk":
             changes[finding.path].append([tables.text(finding.kind), STATUSES.index(change.status)])
             if url := corpus.excerpt(finding).url:
                 tables.files[tables.file(corpus, finding.path)]["url"] = url.partition("#")[0]

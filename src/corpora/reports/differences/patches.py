@@ -6,12 +6,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from corpora.model.differences import CorpusDiff, DiffResult
-from corpora.model.measurements import Finding
 from corpora.model.text import counted
 from corpora.reports.screen import Screen, diff_line, strong
 
-PATCH_KINDS = ("changed", "created", "deleted")
-"""The kinds of the findings that a file's patch is shown in place of."""
 _LEAST_LINES = 30
 _NEEDS_QUOTES = re.compile(r'[\x00-\x1f\x7f"\\]')
 
@@ -22,7 +19,7 @@ class PatchedFile(NamedTuple):
 
     @property
     def headers(self) -> tuple[str, str]:
-        name = f"{self.corpus.pin.repo}/{self.path}"
+        name = f"{self.corpus.pin.repo}/{self.path or 'stdout'}"
         return f"--- {_quoted(f'a/{name}')}", f"+++ {_quoted(f'b/{name}')}"
 
     @property
@@ -46,10 +43,6 @@ def _quoted(name: str) -> str:
 
 def files(corpora: Sequence[CorpusDiff]) -> list[PatchedFile]:
     return [PatchedFile(corpus, path) for corpus in corpora for path in sorted(corpus.patch)]
-
-
-def is_patched(corpus: CorpusDiff, finding: Finding) -> bool:
-    return finding.kind in PATCH_KINDS and finding.path in corpus.patch
 
 
 def first_lines(every: Sequence[PatchedFile], room: int) -> list[tuple[PatchedFile, list[str]]]:
@@ -101,7 +94,7 @@ def missing(result: DiffResult) -> Iterator[str]:
     """Why there is no patch, or how many changes it does not show."""
     corpora = result.corpora
     if any(corpus.patch for corpus in corpora):
-        if rest := sum(not is_patched(c, each.finding) for c in corpora for each in c.changes):
+        if rest := sum(each.type != "hunk" for c in corpora for each in c.changes):
             yield f"Not in the patch: {counted(rest, 'change')}. --format text lists them."
     elif not corpora:
         yield "There is no patch, since no corpus was compared."
@@ -109,10 +102,8 @@ def missing(result: DiffResult) -> Iterator[str]:
         yield "There is no patch, since no finding differs."
     elif not result.kinds:
         yield "There is no patch, since --kind hides every change."
-    elif result.sides.command == "diff":
-        yield "There is no patch, since a baseline holds no output. Use `corpora compare`."
     else:
         yield (
-            'There is no patch. Only measurers with format = "tree" give one, for the files that '
-            "they rewrite differently. --format text lists the changes."
+            'There is no patch. Only the formats "tree" and "stdout" give one, where the '
+            "outputs differ. --format text lists the changes."
         )

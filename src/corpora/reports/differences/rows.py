@@ -12,10 +12,9 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from corpora.model.differences import SAMPLE, STATUSES, Change, CorpusDiff, Status, Totals
-from corpora.model.edits import MANY, WordingChange, by_edit
+from corpora.model.rewordings import MANY, WordingChange, by_edit
 from corpora.model.text import some
-from corpora.reports.differences.patches import is_patched
-from corpora.reports.differences.words import clipped
+from corpora.reports.differences.wording import clipped
 
 _QUOTED = 60
 
@@ -142,7 +141,7 @@ def sections(corpora: Sequence[CorpusDiff]) -> list[Section]:
     for corpus in corpora:
         for (kind, status), changes in corpus.groups.items():
             if corpus.patch:
-                changes = [each for each in changes if not is_patched(corpus, each.finding)]
+                changes = [each for each in changes if each.type != "hunk"]
             if status == "changed":
                 changed.append((corpus, kind, by_edit(changes)))
             elif changes:

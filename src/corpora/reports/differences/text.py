@@ -5,7 +5,7 @@ from itertools import islice
 
 from corpora.model.differences import Change, CorpusDiff, DiffResult
 from corpora.model.text import counted
-from corpora.reports.differences import patches, words
+from corpora.reports.differences import patches, wording
 from corpora.reports.differences.notices import (
     failure_groups,
     notices,
@@ -37,7 +37,7 @@ def show(result: DiffResult, screen: Screen) -> None:
     _show_flaky(result, screen)
     _show_tables(result, screen)
     _show_verdict(result, screen)
-    if command := words.bless_command(result):
+    if command := wording.bless_command(result):
         screen.next_steps(command, lead="To accept the findings as they are now:")
 
 
@@ -54,7 +54,7 @@ def _show_verdict(result: DiffResult, screen: Screen) -> None:
         screen.line(dim(line))
     sides = result.sides
     name = sides.measurer if sides.command == "diff" else f"{sides.old} -> {sides.new}"
-    screen.line(f"{name}: ", (bad if result.exit_code else good)(words.headline(result)))
+    screen.line(f"{name}: ", (bad if result.exit_code else good)(wording.headline(result)))
 
 
 def _show_notices(result: DiffResult, screen: Screen) -> None:
@@ -64,7 +64,7 @@ def _show_notices(result: DiffResult, screen: Screen) -> None:
             (bad if notice.serious else wary)(title(notice) + (":" if notice.lines else ""))
         )
         for line in notice.lines[:_NOTICE_LINES]:
-            screen.line(words.clipped(line, _WIDTH), indent=2)
+            screen.line(wording.clipped(line, _WIDTH), indent=2)
         if (rest := len(notice.lines) - _NOTICE_LINES) > 0:
             screen.line(dim(f"And {rest:,} more: --json lists them all."), indent=2)
     if every:
@@ -87,7 +87,7 @@ def show_changes(corpora: Sequence[CorpusDiff], screen: Screen) -> None:
     every = sections(corpora)
     rest = sum(sum(section.totals) for section in every)
     for section, rows in _listed(every):
-        screen.line(strong(words.clipped(section.title, _WIDTH)))
+        screen.line(strong(wording.clipped(section.title, _WIDTH)))
         for row in rows:
             _show_row(row, screen)
             rest -= row.size
@@ -104,17 +104,17 @@ def _show_row(row: Row, screen: Screen) -> None:
         screen.line(_SIGNS["changed"], f" {rewording.heading}: ", rewording.words, indent=2)
         if len(rewording.kinds) > 1:
             screen.line(dim(f"in {rewording.kind_words}"), indent=6)
-    place = f" {corpus.pin.repo} {words.place(change.finding)}"
+    place = f" {corpus.pin.repo} {wording.place(change.finding)}"
     sign = dim("such as") if rewording else _SIGNS[change.status]
     screen.line(sign, place, indent=6 if rewording else 2, wrap=False)
-    source = words.source_lines(corpus, change.finding)
+    source = wording.source_lines(corpus, change.finding)
     for line in source:
         screen.line(dim(line if len(source) > 1 else f"| {line}"), indent=6, wrap=len(source) == 1)
-    said = words.said(change, _WIDTH)
+    said = wording.said(change, _WIDTH)
     for label, text in zip(("was: ", "now: ") if len(said) > 1 else ("",), said, strict=True):
         if label or text:
             screen.line(dim(label), text, indent=6)
-    heading, lines = words.detail_lines(change, _WIDTH)
+    heading, lines = wording.detail_lines(change, _WIDTH)
     if lines:
         screen.line(dim(heading), indent=6)
     for line in lines:
@@ -125,9 +125,9 @@ def _show_patch(files: Sequence[patches.PatchedFile], screen: Screen) -> None:
     shown = patches.first_lines(files, _PATCH_LINES)
     for file, lines in patches.by_path(shown):
         for header in file.headers:
-            screen.line(strong(words.clipped(header, _WIDTH)), wrap=False)
+            screen.line(strong(wording.clipped(header, _WIDTH)), wrap=False)
         for line in lines:
-            screen.line(diff_line(words.clipped(line.expandtabs(), _WIDTH)), wrap=False)
+            screen.line(diff_line(wording.clipped(line.expandtabs(), _WIDTH)), wrap=False)
         if rest := file.length - len(lines):
             screen.line(dim(f"And {counted(rest, 'more line')} of this file."))
     if rest_words := patches.rest_words(files, shown):
@@ -143,9 +143,9 @@ def _show_flaky(result: DiffResult, screen: Screen) -> None:
     screen.line(wary("Flaky, and not counted as differences"))
     for repo, (side, finding, runs) in flaky[:_ROWS]:
         seen = f" in {runs} of {result.sides.repeat} {side} runs"
-        kind = words.clipped(finding.kind, _WIDTH)
-        screen.line(f"? {repo} {words.place(finding)} {kind}", dim(seen), indent=2)
-        for text in filter(None, words.said(Change(None, finding), _WIDTH)):
+        kind = wording.clipped(finding.kind, _WIDTH)
+        screen.line(f"? {repo} {wording.place(finding)} {kind}", dim(seen), indent=2)
+        for text in filter(None, wording.said(Change(None, finding), _WIDTH)):
             screen.line(text, indent=6)
     if len(flaky) > _ROWS:
         screen.line(dim(f"And {len(flaky) - _ROWS:,} more: --json lists them all."))
@@ -155,17 +155,23 @@ def _show_flaky(result: DiffResult, screen: Screen) -> None:
 def _show_tables(result: DiffResult, screen: Screen) -> None:
     if result.kinds:
         kinds = islice(result.kinds.items(), _ROWS)
-        screen.table(words.KIND_HEADERS, ((words.clipped(k, 60), *totals) for k, totals in kinds))
+        screen.table(
+            wording.KIND_HEADERS, ((wording.clipped(k, 60), *totals) for k, totals in kinds)
+        )
         _end_table(len(result.kinds), screen)
     if result.shifts:
         rows = (
-            (words.clipped(s.kind, 60), words.clipped(s.language, 60), *words.shift_figures(s))
+            (
+                wording.clipped(s.kind, 60),
+                wording.clipped(s.language, 60),
+                *wording.shift_figures(s),
+            )
             for s in result.shifts[:_ROWS]
         )
-        screen.table(words.SHIFT_HEADERS, rows, right=(4, 5))
+        screen.table(wording.SHIFT_HEADERS, rows, right=(4, 5))
         _end_table(len(result.shifts), screen)
     if result.corpora:
-        screen.table(*words.corpus_table(result), right=range(6, 12))
+        screen.table(*wording.corpus_table(result), right=range(6, 12))
         screen.line()
 
 

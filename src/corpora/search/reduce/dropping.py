@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from corpora.model.languages import language_of
-from corpora.search.reduce.groups import remove_unneeded, shared
+from corpora.search.narrowing import remove_unneeded, shared
 from corpora.search.reduce.hints import words
 from corpora.search.reduce.search import Search
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from corpora.search.narrowing import remove_unneeded, shared
 from corpora.search.reduce import hints
 from corpora.search.reduce.cuts import deletions, is_listed
-from corpora.search.reduce.groups import remove_unneeded, shared
 from corpora.search.reduce.outline import Outline
 from corpora.search.reduce.parts import Part
 from corpora.search.reduce.search import Search

@@ -4,7 +4,7 @@ import codecs
 import re
 from dataclasses import replace
 
-from corpora.search.reduce.groups import remove_unneeded, shared
+from corpora.search.narrowing import remove_unneeded, shared
 from corpora.search.reduce.search import Search
 from corpora.search.reduce.source import Splice
 

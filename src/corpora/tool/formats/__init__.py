@@ -18,6 +18,7 @@ _MODULES = {
     "checkstyle": "checkstyle",
     "lcov": "lcov",
     "tree": "tree",
+    "stdout": "stdout",
     "exit": "exit_code",
 }
 
@@ -31,7 +32,6 @@ class Finished(NamedTuple):
     """The files as the command found them."""
     copy: Path
     """The folder as the command left it."""
-    coarse_hunks: bool = False
 
 
 class FormatReader(Protocol):

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from corpora.audit.relations import rewrites
-from corpora.audit.relations.rewrites import ParsedFile, Rewrite
-from corpora.audit.relations.sandbox import Files, Sandbox, TreeEntry
-from corpora.audit.relations.tables import (
+from corpora.model.measurements import Finding
+from corpora.search.relations import rewrites
+from corpora.search.relations.rewrites import ParsedFile, Rewrite
+from corpora.search.relations.sandbox import Files, Sandbox, TreeEntry
+from corpora.search.relations.tables import (
     CountComparison,
     Table,
     View,
@@ -18,7 +19,6 @@ from corpora.audit.relations.tables import (
     sum_tables,
     tabulate,
 )
-from corpora.model.measurements import Finding
 
 Experiment = Callable[[Sandbox, Files], CountComparison | None]
 

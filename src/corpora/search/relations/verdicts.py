@@ -3,17 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
-from corpora.audit.relations.experiments import EXPERIMENTS, Experiment
-from corpora.audit.relations.narrowing import narrow
-from corpora.audit.relations.sandbox import Measure, Sandbox, TreeEntry
-from corpora.audit.relations.tables import CountComparison, CountKey
 from corpora.errors import ToolError
 from corpora.model.audit import RelationVerdict, Witness
 from corpora.model.kinds import matches
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
+from corpora.search.narrowing import narrow
+from corpora.search.relations.experiments import EXPERIMENTS, Experiment
+from corpora.search.relations.sandbox import Measure, Sandbox, TreeEntry
+from corpora.search.relations.tables import CountComparison, CountKey
 from corpora.system.files import scratch_folder
 
+MOST_TRIES = 48
+"""How many sets of files are tried in the search for a small one that violates a relation."""
 Declared = Mapping[str, Sequence[str]]
 """By relation, the kinds (globs) for which it is claimed."""
 Compare = Callable[[str], CountComparison | None]
@@ -81,10 +83,13 @@ def _witness(
     experiment: Experiment, sandbox: Sandbox, comparison: CountComparison, keys: Sequence[CountKey]
 ) -> Witness:
     """Find a small set of files that still shows a difference in the kind of these keys."""
-    difference = comparison.at(keys[0])
+    difference, tries = comparison.at(keys[0]), 0
 
     def shows(files: list[TreeEntry]) -> bool:
-        nonlocal difference
+        nonlocal difference, tries
+        tries += 1
+        if not files or tries > MOST_TRIES:
+            return False
         try:
             smaller = experiment(sandbox, files)
         except ToolError:  # Part of a project may be no project to the tool.
@@ -97,5 +102,5 @@ def _witness(
 
     named = {key.path for key in keys}
     suspect = [file for file in sandbox.files if file.path in named][:1]
-    files, minimal = narrow(sandbox.files, shows, suspect)
-    return Witness(tuple(file.path for file in files), difference, minimal)
+    files = narrow(sandbox.files, shows, suspect)
+    return Witness(tuple(file.path for file in files), difference, tries <= MOST_TRIES)

@@ -11,24 +11,45 @@ from corpora.model.differences import (
     NOT_COMPARABLE,
     STATUSES,
     Change,
+    ChangeType,
     CorpusDiff,
     DiffResult,
     Shift,
     Totals,
 )
-from corpora.model.edits import differing_lines
 from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
+from corpora.model.rewordings import differing_lines
 from corpora.model.text import counted, printable, some
 
 KIND_HEADERS = ("Kind", "Added", "Removed", "Changed")
 SHIFT_HEADERS = ("Values of", "Language", "Up", "Down", "Net", "Largest")
+_RUN_CHANGES: dict[ChangeType, str] = {
+    "exit-code": "another exit code",
+    "stderr": "a new error on stderr",
+    "flaky": "newly flaky",
+}
 _MOST_NAMED = 10
 _DETAIL_LINES = 6
 
 
-def totals_words(totals: Totals) -> str:
+def describe_totals(totals: Totals) -> str:
     return ", ".join(f"{n:,} {status}" for n, status in zip(totals, STATUSES, strict=True))
+
+
+def describe_changes(result: DiffResult) -> str:
+    """The hunks and files of the patch, and the totals of the changes that it does not show."""
+    hunks = files = 0
+    others = []
+    for corpus in result.corpora:
+        files += len(corpus.patch)
+        hunks += sum(patch.count("\n@@ ") + 1 for patch in corpus.patch.values())
+        unpatched = (each for each in corpus.changes if each.type != "hunk")
+        others += [Totals.counting(unpatched), corpus.hidden] if corpus.patch else [corpus.totals]
+    parts = [f"{counted(hunks, 'hunk')} in {counted(files, 'file')}"] if files else []
+    if any(Totals.of(others)):
+        parts.append(describe_totals(Totals.of(others)))
+    return "; ".join(parts)
 
 
 def headline(result: DiffResult) -> str:
@@ -43,13 +64,14 @@ def _outcome(result: DiffResult) -> list[str]:
     if crashes := sum(len(corpus.crashes) for corpus in result.corpora):
         parts.append(counted(crashes, "new crash or timeout", "new crashes or timeouts"))
     if any(result.totals):
-        parts.append(totals_words(result.totals))
+        parts.append(describe_changes(result))
     if hidden := sum(sum(corpus.hidden) for corpus in result.corpora):
         parts.append(f"{hidden:,} of them hidden by --kind")
     if unread := sum(len(corpus.unread) for corpus in result.corpora):
         parts.append(f"{counted(unread, 'file')} no longer read")
-    if ended := sum(corpus.exit_code_changed for corpus in result.corpora):
-        parts.append(f"another exit code in {counted(ended, 'corpus', 'corpora')}")
+    for change_type, what in _RUN_CHANGES.items():
+        if number := sum(bool(corpus.paths_of(change_type)) for corpus in result.corpora):
+            parts.append(f"{what} in {counted(number, 'corpus', 'corpora')}")
     if result.nothing_read:
         parts.append("no file was read")
     elif result.corpora and not any(corpus.differs for corpus in result.corpora):
@@ -61,7 +83,7 @@ def _outcome(result: DiffResult) -> list[str]:
 
 def _caveats(result: DiffResult) -> Iterator[str]:
     if result.left_out:
-        yield f"{result.left_out} left out (see --all)"
+        yield f"{result.left_out} left out by --locked"
     if flaky := sum(len(corpus.flaky) for corpus in result.corpora):
         yield f"{flaky:,} flaky"
     if result.redefined:
@@ -116,7 +138,7 @@ def source_lines(corpus: CorpusDiff, finding: Finding) -> list[str]:
 
 def said(change: Change, most: int) -> list[str]:
     """What the sides say: two texts if they differ, and else one."""
-    findings = [each for each in change if each]
+    findings = [each for each in change[:2] if each]
     if only_detail(change):
         del findings[0]
     messages = _cut([each.message for each in findings], most)
@@ -130,16 +152,16 @@ def with_value(message: str, value: float | None) -> str:
 
 
 def only_detail(change: Change) -> bool:
-    old, new = change
+    old, new = change.old, change.new
     return bool(old and new and (old.message, old.value) == (new.message, new.value))
 
 
 def detail_lines(change: Change, most: int) -> tuple[str, list[str]]:
     """A heading, and the lines of detail that went (-) and came (+), if any did."""
-    old, new = change
-    if not old or not new or old.detail == new.detail:
+    old, new = change.old, change.new
+    if not old or not new or old.full_detail == new.full_detail:
         return "", []
-    gone, came = differing_lines(old.detail, new.detail)
+    gone, came = differing_lines(old.full_detail, new.full_detail)
     pairs = [
         _cut([*gone[n : n + 1], *came[n : n + 1]], most)
         for n in range(min(_DETAIL_LINES, max(len(gone), len(came))))

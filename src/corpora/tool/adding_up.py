@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from corpora.model.measurements import Finding, Measurement
+from corpora.model.measurements import Finding, Measurement, Snapshot
 
 
 def add_up(parts: Sequence[Measurement]) -> Measurement:
@@ -14,7 +14,11 @@ def add_up(parts: Sequence[Measurement]) -> Measurement:
     files: Counter[str] = Counter()
     by_language: defaultdict[str, Counter[str]] = defaultdict(Counter)
     status: dict[str, Any] = {}
+    outputs: dict[str, Snapshot] | None = None
     for part in parts:
+        if part.outputs is not None:
+            outputs = outputs or {}
+            outputs.update(part.outputs)
         counts.update(part.counts)
         files.update(part.files)
         for language, own in (part.counts_by_language or {}).items():
@@ -30,6 +34,7 @@ def add_up(parts: Sequence[Measurement]) -> Measurement:
         counts_by_language={k: dict(v) for k, v in by_language.items()} if divided else None,
         findings=_findings(parts),
         status=status,
+        outputs=outputs,
     )
 
 

@@ -1,4 +1,4 @@
-"""What `diff --json` and `compare --json` print, whole or as a shard, as `merge` reads it."""
+"""What `diff`, `compare` and `bisect` print as JSON, whole or as a shard, as `merge` reads it."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -8,7 +8,7 @@ from corpora.documents.base import Count, JsonModel, Version1, problem
 from corpora.documents.formats.shards import ShardFailure, Stamp
 from corpora.documents.pins import Repo, Sha
 from corpora.documents.settings.config import Name
-from corpora.model.differences import MOST_CONTEXT, SideName, Status
+from corpora.model.differences import MOST_CONTEXT, ChangeType, SideName, Status
 
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
 LineNumber = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,15}$")]
@@ -25,10 +25,34 @@ def _stands_for_bytes(text: str) -> str:
 FileText = Annotated[str, AfterValidator(_stands_for_bytes)]
 
 
+class EditEntry(JsonModel):
+    line: Count
+    column: Count
+    end_line: Count
+    end_column: Count
+    text: str
+    path: str = ""
+
+
+class HunkEntry(JsonModel):
+    old_line: Count
+    new_line: Count
+    old: str
+    new: str
+
+
+class EndingEntry(JsonModel):
+    kind: str
+    summary: str
+    signature: str
+    files: list[str] = Field(min_length=1)
+
+
 class FindingEntry(JsonModel):
     message: str
     value: int | float | None
     detail: str = ""
+    fix: list[EditEntry] = []
 
 
 class LocatedEntry(JsonModel):
@@ -43,6 +67,9 @@ class LocatedEntry(JsonModel):
 
 
 class ChangeEntry(LocatedEntry):
+    id: str = ""
+    type: ChangeType | None = None
+    hunk: HunkEntry | None = None
     status: Status
     old: FindingEntry | None
     new: FindingEntry | None
@@ -88,6 +115,7 @@ class CorpusEntry(JsonModel):
     stderr: dict[SideName, list[str]] = {"old": [], "new": []}
     revised: bool = False
     crashes: list[str] = []
+    endings: dict[SideName, list[EndingEntry]] = {}
     isolated: list[str] = []
     reused: list[SideName] = []
     cpu_seconds: dict[SideName, list[Seconds]] = {}
@@ -104,7 +132,7 @@ class FailureEntry(ShardFailure):
     files: list[str] = []
 
 
-class DifferenceShard(JsonModel):
+class SavedComparison(JsonModel):
     """The differences of a shard or a whole run. `merge` computes the summaries again."""
 
     schema_version: Version1
@@ -132,4 +160,55 @@ class DifferenceShard(JsonModel):
     shifts: list[dict[str, Any]]
     flaky: list[FlakyEntry]
     changes: list[ChangeEntry]
+    run_changes: list[ChangeEntry] | None = None
     sources: list[SourceEntry] = []
+
+
+class CaseEntry(JsonModel):
+    repo: Repo
+    sha: Sha
+    license: str
+    path: str
+    line: Count
+    kind: str
+    files: dict[str, FileText]
+    candidates: Count
+    said: dict[str, list[str]]
+    ending: str
+    without_grammar: list[str]
+    folder: str | None
+
+
+class CulpritEntry(JsonModel):
+    commit: Sha | None
+    subject: str
+    range: list[Sha | None] | None
+    totals: TotalsEntry
+    changes: list[ChangeEntry]
+    cases: list[CaseEntry]
+    corpora: list[CorpusEntry] = []
+    sources: list[SourceEntry] = []
+
+
+class BisectFailure(FailureEntry):
+    exit_code: int = Field(3, ge=1, le=3)
+
+
+class SavedBisection(JsonModel):
+    ok: bool
+    measurer: Name
+    old: str
+    new: str
+    commits: Count
+    compared: Count
+    expected: Count
+    left_out: Count = 0
+    hidden: Count = 0
+    nothing_read: bool | None = None
+    interrupted: bool = False
+    culprits: list[CulpritEntry]
+    builds: Count
+    skipped: list[str]
+    undecided: list[ChangeEntry]
+    warnings: list[str]
+    failures: list[BisectFailure]

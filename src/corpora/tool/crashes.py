@@ -1,11 +1,15 @@
-"""What tells one crash from another: its ending, its exception, and where in the tool it arose."""
+"""A bad ending as a value: its cause, and what tells it from another one."""
 
 import re
 
+from corpora.model.measurements import Crash
 from corpora.tool.masks import Masks
-from corpora.tool.outcome import Outcome
+from corpora.tool.outcome import BadEnding, Outcome
 from corpora.tool.output import end_of
+from corpora.tool.stderr import last_line, steady
 
+_WIDTH = 300
+_CAUSE = re.compile(r"^[ \t]*(?:[\w.]*(?:Error|Exception)\b|panic: ).*", re.MULTILINE)
 _EXCEPTION = re.compile(r"\b[A-Za-z_][\w.]*(?:Error|Exception)\b|(?<=Sanitizer: )[\w-]+")
 _PYTHON_FRAME = re.compile(r'File "([^"]+)", line (\d+), in ')
 _OTHER_FRAME = re.compile(
@@ -16,7 +20,19 @@ _OTHER_FRAME = re.compile(
 _OF_THE_INPUT = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\S*[./]\w\S*|0x\w+|\d+")
 
 
-def signature(outcome: Outcome, masks: Masks) -> str:
+def crash_of(outcome: Outcome, ending: BadEnding, masks: Masks) -> Crash:
+    causes = [] if outcome.timed_out else _CAUSE.findall(end_of(outcome.stderr))
+    if causes:
+        summary = steady(causes[-1], masks).strip()[:_WIDTH]
+    elif outcome.timed_out or outcome.status < 0:
+        summary = outcome.how
+    else:
+        summary = steady(outcome.crash, masks) or last_line(outcome.stderr, masks) or outcome.how
+    last_read = outcome.reads.last if outcome.reads else None
+    return Crash(ending.kind, summary, _signature(outcome, masks), last_read=last_read)
+
+
+def _signature(outcome: Outcome, masks: Masks) -> str:
     """Describe a bad ending by what stays the same when its input is made smaller."""
     if outcome.timed_out:
         return "timeout"

@@ -7,9 +7,12 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import compress, count
 from operator import ne
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpora.model.measurements import Finding
+
+if TYPE_CHECKING:
+    from corpora.model.differences import Change
 
 MANY = 5
 """From this many on, changes with the same edit are shown as one row."""
@@ -22,7 +25,6 @@ _MOST_PAIRS = 10_000
 
 Replacements = tuple[tuple[str, str], ...]
 """Each stretch of words that went, with the one that came in its place. Either may be empty."""
-Pair = TypeVar("Pair", bound=tuple[Finding | None, Finding | None])
 
 
 class WordingChange(NamedTuple):
@@ -30,14 +32,14 @@ class WordingChange(NamedTuple):
     detail: Replacements
 
 
-def by_edit(changes: Sequence[Pair]) -> dict[WordingChange | None, list[Pair]]:
+def by_edit(changes: Sequence["Change"]) -> dict[WordingChange | None, list["Change"]]:
     """Changes by their edit. Under None are those in which more than words changed."""
-    found: dict[WordingChange | None, list[Pair]] = {}
+    found: dict[WordingChange | None, list[Change]] = {}
     gone = came = ""
-    alike: list[Pair] = []
+    alike: list[Change] = []
     for change in changes:
-        old, new = change
-        if not old or not new or old.value != new.value:
+        old, new = change.old, change.new
+        if not old or not new or old.value != new.value or old.fix != new.fix:
             found.setdefault(None, []).append(change)
         elif gone and old.detail == new.detail and _swaps(old.message, new.message, gone, came):
             alike.append(change)  # Trying the last edit is several times as fast as a search.

@@ -1,10 +1,10 @@
-"""Finding the few needed items among many, in few runs.
+"""The one way to narrow a list: finding the few needed items among many, in few runs.
 
 This is group testing with prior chances. Items are removed in groups that are as likely as not to
 hold a needed one. A group that does is halved until that item is found.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from itertools import accumulate
 from typing import TypeVar
 
@@ -12,6 +12,23 @@ Item = TypeVar("Item", bound=Hashable)
 
 _EVEN_ODDS = 0.75
 """The sum of chances at which a group holds a needed item about half of the time."""
+
+
+def narrow(
+    items: Sequence[Item], shows: Callable[[list[Item]], bool], likely: Collection[Item] = ()
+) -> list[Item]:
+    """The few items that `shows` needs to be true, in their order. It is true of them all."""
+
+    def chances(needed: Sequence[Item]) -> dict[Item, float]:
+        chance = shared(items, 0.1 if needed or likely else 0.74, most=0.74)
+        return chance | dict.fromkeys(likely, 0.9)
+
+    def try_without(left_out: list[Item]) -> bool:
+        gone = set(left_out)
+        return shows([item for item in items if item not in gone])
+
+    needed = set(remove_unneeded(items, chances, try_without))
+    return [item for item in items if item in needed]
 
 
 def remove_unneeded(

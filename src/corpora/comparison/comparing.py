@@ -1,0 +1,196 @@
+"""What `diff` and `compare` share: run the jobs, diff the sides, and sum up the corpora."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from corpora.comparison.diffing import diff, differing_codes, files_read, printed_only_by
+from corpora.comparison.excerpts import with_excerpts
+from corpora.comparison.running import (
+    JobResult,
+    JobWork,
+    Repeats,
+    failure_of_job,
+    job_results,
+    suggesting_isolation,
+)
+from corpora.documents.formats.shards import Stamp
+from corpora.model.differences import CorpusDiff, DiffResult, Flaky, Shift, SideName, SideNames
+from corpora.model.findings import exact, in_order, is_count
+from corpora.model.languages import OTHER, language_of
+from corpora.model.measurements import Finding
+from corpora.model.pins import Failure
+from corpora.model.results import SideResult
+from corpora.model.timings import Usage
+from corpora.runner.jobs import Job
+from corpora.runner.run import Run
+
+
+class OldSide(NamedTuple):
+    """The old side of one corpus: a run, or a baseline."""
+
+    result: SideResult
+    has_detail: bool = True
+    """Whether its findings hold the same kind of detail as the new side's."""
+    redefined: Sequence[str] = ()
+    """The settings that have changed since it ran."""
+    revised: bool = False
+    warnings: Sequence[str] = ()
+
+
+class Plan(NamedTuple):
+    """The jobs of this shard, and what is asked of them."""
+
+    sides: SideNames
+    jobs: Sequence[Job]
+    stamp: Stamp | None
+    repeats: Repeats
+    work: JobWork
+    context: int | None
+    """How many source lines to quote around each change. None quotes one line of a sample."""
+
+
+def plan(
+    run: Run,
+    sides: SideNames,
+    jobs: Sequence[Job],
+    timings: bool,
+    work: JobWork,
+    context: int | None,
+) -> Plan:
+    tolerances = {job.definition("new").settings.tolerance.model_dump_json() for job in jobs}
+    repeats = Repeats(sides.repeat, timings)
+    own, stamp = run.shard(jobs, sides, sorted(tolerances), repeats, work.__name__)
+    return Plan(sides, own, stamp, repeats, work, context)
+
+
+def compare_jobs(
+    run: Run,
+    planned: Plan,
+    old_side: Callable[[Job, JobResult], OldSide | Failure],
+    refused: Sequence[Failure] = (),
+) -> DiffResult:
+    """Compare each corpus with its old side. Those `refused` are not even run."""
+    corpora, failures, skipped = [], list(refused), {failure.pin for failure in refused}
+    jobs = [job for job in planned.jobs if job.pin not in skipped]
+    with job_results(run, "Comparing", jobs, planned.repeats, planned.work) as ended:
+        for job, result in ended:
+            if isinstance(result, Failure):
+                failures.append(result)
+                continue
+            failure = failure_of_job(run, job, suggesting_isolation(job, result))
+            old = failure if failure and result.has_failed else old_side(job, result)
+            if isinstance(old, Failure):
+                failures.append(old)
+                continue
+            corpus = compare_corpus(job, old, result)
+            corpora.append(_timed(corpus, result) if planned.repeats.timings else corpus)
+            if failure:
+                failures.append(failure)
+        quoted = with_excerpts(run, corpora, planned.context)
+        stamp = planned.stamp.model_dump() if planned.stamp else None
+        return summarise(planned.sides, quoted, failures, stamp)
+
+
+def details_are_alike(job: Job) -> bool:
+    settings = [side.definition.settings for side in job.sides]
+    listed = [(each.format, each.fields.detail if each.fields else []) for each in settings]
+    return listed[0] == listed[-1]
+
+
+def old_side_of_job(job: Job, result: JobResult) -> OldSide:
+    return OldSide(result.sides["old"], details_are_alike(job))
+
+
+def compare_corpus(job: Job, before: OldSide, result: JobResult) -> CorpusDiff:
+    """The difference between an old side and the "new" side of a job."""
+    old, new, isolated = before.result, result.sides["new"], result.left_out
+    if isolated:
+        old = old.narrowed(lambda path: path not in isolated)
+    if not before.has_detail:
+        old, new = old.without_detail(), new.without_detail()
+    difference = diff(old, new, job.definition("new").settings.tolerance)
+    read = {"old": files_read(old), "new": files_read(new)}
+    endings = {}
+    for name, side in (("old", old), ("new", new)):
+        if crashes := [*side.crashes, *result.isolated.get(name, ())]:
+            endings[name] = [each._replace(report="", log=None, last_read=None) for each in crashes]
+    return CorpusDiff(
+        job.pin,
+        old_findings=len(old.findings),
+        new_findings=len(new.findings),
+        changes=difference.changes,
+        run_changes=difference.run_changes,
+        patch=difference.patch,
+        tolerated=difference.tolerated,
+        flaky=_flaky("old", old) + _flaky("new", new),
+        read={name: None if paths is None else len(paths) for name, paths in read.items()},
+        exit_codes=_exit_codes(old, new),
+        stderr={"old": printed_only_by(old, new), "new": printed_only_by(new, old)},
+        endings=endings,
+        isolated=isolated,
+        reused=[name for name, side in result.sides.items() if side.measurements[0].reused],
+        redefined=before.redefined,
+        revised=before.revised,
+        warnings=[*result.warnings, *before.warnings],
+    )
+
+
+def _flaky(name: SideName, side: SideResult) -> list[Flaky]:
+    seen: Counter[Finding] = Counter()
+    for run in side.flaky:
+        seen.update(set(run))
+    return [Flaky(name, finding, seen[finding]) for finding in in_order(seen)]
+
+
+def _exit_codes(old: SideResult, new: SideResult) -> dict[str, int | None]:
+    were, are = ([run.exit_code for run in side.records] for side in (old, new))
+    shared = [code for code in were if code in are]
+    was, now = differing_codes(were, are) or ((shared or were)[0], (shared or are)[0])
+    return {"old": was, "new": now}
+
+
+def _timed(corpus: CorpusDiff, result: JobResult) -> CorpusDiff:
+    seconds, cpu_seconds, peak_bytes = {}, {}, {}
+    for name, side in result.sides.items():
+        seconds[name] = round(min(each.seconds for each in side.measurements), 3)
+        if used := [each.usage for each in side.measurements if each.usage]:
+            cpu_seconds[name] = [round(each.cpu_seconds, 3) for each in used]
+            peak_bytes[name] = Usage.total(used).peak_bytes
+    return replace(corpus, seconds=seconds, cpu_seconds=cpu_seconds, peak_bytes=peak_bytes)
+
+
+def summarise(
+    sides: SideNames,
+    corpora: Iterable[CorpusDiff],
+    failures: Iterable[Failure],
+    shard: Mapping[str, Any] | None = None,
+) -> DiffResult:
+    """One result, which does not depend on the order in which the corpora ended."""
+    compared, failed = sorted(corpora, key=_by_name), sorted(failures, key=_by_name)
+    return DiffResult(sides, compared, failed, list(_shifts(compared)), shard)
+
+
+def _by_name(each: CorpusDiff | Failure) -> str:
+    return each.pin.repo.lower()
+
+
+def _shifts(corpora: Sequence[CorpusDiff]) -> Iterator[Shift]:
+    moves: dict[tuple[str, str], list[Decimal]] = {}
+    for corpus in corpora:
+        for old, new, _, _ in corpus.changes:
+            if not (old and new) or old.value is None or new.value is None:
+                continue
+            if move := exact(new.value) - exact(old.value):
+                language = (new.message if is_count(new) else language_of(new.path)) or OTHER
+                moves.setdefault((new.kind, language), []).append(move)
+    for (kind, language), own in sorted(moves.items()):
+        up = sum(move > 0 for move in own)
+        net, largest = sum(own, Decimal()), max(max(own), min(own), key=abs)
+        yield Shift(kind, language, up, len(own) - up, _number(net), _number(largest))
+
+
+def _number(value: Decimal) -> float:
+    return int(value) if value == int(value) else float(value)
