@@ -119,7 +119,9 @@ def test_node_may_exit_before_its_output_has_drained(scan, each_line):
         if each_line
         else f"console.log({lines}.join('\\n'))"
     )
-    scan.configure(command=["node", "-e", f"{write}; process.exit(1)"])
+    # Like a formatter, it has nothing to say of a copy in which it has run before.
+    once = "if (fs.existsSync('done')) process.exit(0); fs.writeFileSync('done', '')"
+    scan.configure(command=["node", "-e", f"{once}; {write}; process.exit(1)"])
     scan.run("measure", expect=0)
     assert scan.status()["edgesByKind"] == {"T1": 60000}
 

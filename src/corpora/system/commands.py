@@ -17,6 +17,7 @@ from corpora.model.timings import Usage
 from corpora.system import watchdog
 from corpora.system.processes import supervised
 
+NODE_PRELOAD = Path(__file__).with_name("blocking.cjs")
 _PIPE_BYTES = limits.MIB
 _PAGE = 4096
 _POLL_MILLISECONDS = 50
@@ -45,8 +46,6 @@ class Ended(NamedTuple):
     overflowed: bool = False
     unsaved: str = ""
     """The system's reason, if a part of what it printed could not be saved."""
-    cut_off: bool = False
-    """Whether its output stops just as a pipe was full, so that it may have dropped the rest."""
     usage: Usage | None = None
 
 
@@ -60,7 +59,7 @@ class _Capture:
     def __init__(self, path: Path) -> None:
         self._path, self._capacity = path, 64 * 1024
         self._file: BinaryIO | None = None
-        self.unsaved, self.cut_off, self.size = "", False, 0
+        self.unsaved, self.size = "", 0
         self.reading, self.writing = os.pipe()
         os.set_blocking(self.reading, False)
         if hasattr(fcntl, "F_SETPIPE_SZ"):
@@ -69,13 +68,12 @@ class _Capture:
 
     def copy(self) -> int:
         """Save what is in the pipe now, and say how many bytes that was."""
-        # Node makes its end non-blocking, and `process.exit()` then drops what did not fit.
+        # A Node whose wrapper has replaced NODE_OPTIONS makes its end non-blocking.
         os.set_blocking(self.writing, True)
         try:
             data = os.read(self.reading, _PIPE_BYTES)
         except BlockingIOError:
             return 0
-        self.cut_off = self._capacity - len(data) < (1 if data.endswith(b"\n") else _PAGE)
         self.size += (size := len(data))
         try:
             self._file = self._file or self._path.open("ab", 0)
@@ -97,6 +95,12 @@ class _Capture:
             self._file.close()
 
 
+def with_blocking_node(env: Mapping[str, str]) -> dict[str, str]:
+    """The variables, and one that keeps Node from dropping the end of its output as it exits."""
+    preload = json.dumps(str(NODE_PRELOAD), ensure_ascii=False)
+    return {**env, "NODE_OPTIONS": f"--require {preload} {env.get('NODE_OPTIONS', '')}".strip()}
+
+
 def run(
     argv: Sequence[str],
     *,
@@ -105,25 +109,20 @@ def run(
     stdout: Path,
     stderr: Path,
     timeout: float,
-    pipes: bool = True,
     usage: bool = False,
 ) -> Ended:
     """Run a program with no stdin, appending its output to files. OSError if it cannot start.
 
-    The two files may be one, and one that would be empty may be absent. Without `pipes`, the
-    program is given the files themselves. `usage` measures its processor time and memory.
+    The two files may be one, and one that would be empty may be absent. `usage` measures the
+    program's processor time and memory.
     """
     watchdog.start()
     started = time.monotonic()
     with ExitStack() as stack:
-        paths = {stdout, stderr}
-        captures = {path: stack.enter_context(closing(_Capture(path))) for path in paths if pipes}
-        files = {path: stack.enter_context(path.open("ab", 0)) for path in paths if not pipes}
+        captures = {path: stack.enter_context(closing(_Capture(path))) for path in {stdout, stderr}}
 
         def too_large() -> bool:
-            sizes = [each.size for each in captures.values()]
-            sizes += (os.fstat(file.fileno()).st_size for file in files.values())
-            return max(sizes) > limits.TOOL_OUTPUT_BYTES
+            return max(each.size for each in captures.values()) > limits.TOOL_OUTPUT_BYTES
 
         # Only the program holds this pipe open, so its end wakes us without any polling.
         exited, held = os.pipe()
@@ -133,10 +132,10 @@ def run(
             process = subprocess.Popen(
                 [sys.executable, "-IS", "-c", _USAGE_SCRIPT, str(held), *argv] if usage else argv,
                 cwd=cwd,
-                env=env,
+                env=with_blocking_node(env),
                 stdin=subprocess.DEVNULL,
-                stdout=captures[stdout].writing if pipes else files[stdout],
-                stderr=captures[stderr].writing if pipes else files[stderr],
+                stdout=captures[stdout].writing,
+                stderr=captures[stderr].writing,
                 pass_fds=(held,),
                 start_new_session=True,
                 umask=0o022,
@@ -162,7 +161,6 @@ def run(
             timed_out,
             too_large(),
             max((each.unsaved for each in captures.values()), default=""),
-            any(each.cut_off for each in captures.values()),
             used,
         )
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -140,22 +140,16 @@ class RunDirectory:
             why = f"was not found {'there' if os.path.isabs(name) else where}."
             return replace(planned, not_started=f"{why} Install it, or correct the command.")
         self._programs[name] = program
-        start = partial(
-            commands.run,
-            [program, *arguments],
-            cwd=cwd,
-            env=env,
-            stdout=planned.stdout,
-            stderr=planned.stderr,
-            timeout=seconds,
-            usage=self.context.usage,
-        )
         try:
-            ended = start()
-            # Node drops what a pipe has no room for when it exits, and loses nothing to a file.
-            if ended.cut_off and not (ended.timed_out or ended.overflowed or ended.unsaved):
-                planned.discard()
-                ended = start(pipes=False)
+            ended = commands.run(
+                [program, *arguments],
+                cwd=cwd,
+                env=env,
+                stdout=planned.stdout,
+                stderr=planned.stderr,
+                timeout=seconds,
+                usage=self.context.usage,
+            )
         except (OSError, ValueError) as error:
             why = (
                 f"could not be started ({getattr(error, 'strerror', error)}). "
