@@ -43,7 +43,7 @@ class RunSettings(TomlModel):
     args: list[str] | None = Field(None, description="What {args} stands for.")
     paths: Annotated[list[CorpusPath], Field(min_length=1)] | None = Field(
         None,
-        description='The files and folders to work on, which {paths} stands for. The default is ["."].',
+        description="The files and folders to work on, and what {paths} stands for.",
     )
     prepare: Commands | None = Field(None, description="Fills {env}, after the measurer's steps.")
     env: dict[Variable, Word] = Field({}, description="Variables to add to the measurer's.")
