@@ -29,7 +29,7 @@ _RUFF = """\
 measurer = "ruff"
 
 [measurers.ruff]
-preset = "ruff@2"
+preset = "ruff"
 program = "{program}"
 """
 _PYFLAKES = """\

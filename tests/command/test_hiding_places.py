@@ -103,7 +103,7 @@ def test_ruff(rig):
     own = {"ruff.toml": "exclude = ['*']\n", ".gitignore": "ignored.py\n", ".ignore": "*\n"}
     files = planted | own | scripts(f"# isort: off\n{bad}", "bin/named")
     files |= scripts(bad, "bin/other")
-    measured = run(rig, files, "ruff@2", paths=(".", "bin/named"))
+    measured = run(rig, files, "ruff", paths=(".", "bin/named"))
     assert found(measured, "F401") == {*planted, "bin/named"}
     assert (measured.reads.unread, silenced(measured)) == (
         ["bin/other"],
@@ -132,7 +132,7 @@ def test_mypy(rig):
         "line.py": "x: int = 1  # type: ignore\n",
         "hint.py": "range('a', 'b')\n",
     }
-    measured = run(rig, planted | own, "mypy@2", paths=(".", "pkg/.hidden", "bin/one", "bin/two"))
+    measured = run(rig, planted | own, "mypy", paths=(".", "pkg/.hidden", "bin/one", "bin/two"))
     checked, unread = found(measured, "assignment"), set(measured.reads.unread)
     assert silenced(measured) == quiet.keys()
     assert checked | unread | quiet.keys() == planted.keys()
@@ -196,7 +196,7 @@ def test_eslint(rig):
         ".eslintignore": "*\n",
         "pkg/eslint.config.mjs": "export default [{ ignores: ['**'] }];\n",
     }
-    measured = run(rig, planted | own | scripts(bad, "bin/tool", interpreter="node"), "eslint@2")
+    measured = run(rig, planted | own | scripts(bad, "bin/tool", interpreter="node"), "eslint")
     assert measured.reads.unread == ["bin/tool", "pkg/node_modules/m5.js"]
     assert found(measured, "no-var") == planted.keys() - measured.reads.unread
     assert 'fix: {"range":[0,' in first(measured, "no-var").detail
@@ -220,7 +220,7 @@ def test_semgrep(rig, tmp_path, monkeypatch, paths):
     }
     own = {".semgrepignore": "pkg\n", "pkg/nested/.semgrepignore": "*\n", ".gitignore": "*\n"}
     missed = {"pkg/d.rs": "fn f() {}\n", "pkg/broken.js": f"x = ((( ;\n{bad}"}
-    measured = run(rig, planted | own | missed | {"pkg/e.mts": bad}, "semgrep@2", paths)
+    measured = run(rig, planted | own | missed | {"pkg/e.mts": bad}, "semgrep", paths)
     assert re.search(r"leaves out 1 file.*: pkg/e\.mts", measured.warnings[0])
     assert found(measured, "javascript-console-log") == planted.keys()
     assert (measured.reads.unread, silenced(measured)) == (["pkg/d.rs"], {"pkg/broken.js"})
@@ -252,7 +252,7 @@ def test_golangci_lint(rig, monkeypatch):
         ".golangci.yml": 'version: "2"\nlinters:\n  exclusions:\n    paths: [".*"]\n',
     }
     measured = run(
-        rig, checked | quiet | unread | own | {"h_darwin.go": bad("h")}, "golangci-lint@2"
+        rig, checked | quiet | unread | own | {"h_darwin.go": bad("h")}, "golangci-lint"
     )
     assert re.search(r"leaves out 1 file.*: h_darwin\.go", measured.warnings[0])
     assert found(measured, "gochecknoglobals") == checked.keys()

@@ -2,29 +2,18 @@
 
 import re
 
-import pytest
-
 from corpora.workspace import open_workspace
 from tests.command.test_hiding_places import notebook
 from tests.support.tools import executable
 
 
-@pytest.mark.parametrize(("preset", "notes"), [("ruff", 1), ("ruff@2", 0)])
-def test_a_first_preset_says_once_what_it_misses(project, preset, notes):
-    project.configure(f'measurer = "ruff"\nmeasurers.ruff.preset = "{preset}"\n')
-    for repo in ("a/one", "a/two"):
-        project.pin(repo, {"a.py": "import os\n"})
-    assert project.run("measure", expect=0).err.count('Write preset = "ruff@2"') == notes
-
-
-@pytest.mark.parametrize(("preset", "deps"), [("mypy", ()), ("mypy@2", ("idna",))])
-def test_mypy_sees_the_deps_of_a_corpus_that_has_them(project, preset, deps):
-    project.configure(f'measurers.mypy.preset = "{preset}"\ncorpus."a/one".deps = ["idna"]\n')
+def test_mypy_sees_the_deps_of_a_corpus_that_has_them(project):
+    project.configure('measurers.mypy.preset = "mypy"\ncorpus."a/one".deps = ["idna"]\n')
     project.write("manifest.json", {"corpora": []})
     config = open_workspace().config
     definition = config.definition("mypy", "a/one")
-    assert definition.deps == deps
-    assert ("--no-site-packages" in definition.settings.command) == (not deps)
+    assert definition.deps == ("idna",)
+    assert "--no-site-packages" not in definition.settings.command
     assert "--no-site-packages" in config.definition("mypy", "a/two").settings.command
 
 
@@ -46,7 +35,7 @@ def test_the_reports_quote_the_cell_of_a_finding_in_a_notebook(project):
 def test_ruff_and_black_under_one_guard_each_name_the_script_that_they_skip(project):
     project.configure(
         'measurer = ["lint", "format"]\n'
-        'measurers.lint.preset = "ruff@2"\nmeasurers.format.preset = "black@2"\n'
+        'measurers.lint.preset = "ruff"\nmeasurers.format.preset = "black"\n'
     )
     project.pin("a/b", {"a.py": "x=1\n", "bin/tool": "#!/usr/bin/python3\nx=1\n"})
     told = project.run("measure", expect=0).err

@@ -8,19 +8,19 @@ from mypy.errorcodes import error_codes
 from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.config import Config
 from corpora.documents.settings.definitions import Definition
-from corpora.documents.settings.presets import PRESETS, outdated, starter_files
+from corpora.documents.settings.presets import TOOLS, starter_files
 from corpora.errors import ToolError, UsageError
 from corpora.model.measurements import Context, Finding
 from corpora.runner.file_scope import measure
 from corpora.tool.kinds import list_kinds
-from tests.support.sarif import log, result
+from tests.support.sarif import log
 from tests.support.tools import executable, make_tree, settings
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", TOOLS)
 def test_a_preset_is_a_whole_definition(name):
     tool = settings(preset=name)
-    assert tool.tool.removeprefix("cargo-") == name.partition("@")[0]
+    assert tool.tool.removeprefix("cargo-") == name
     assert "{args}" in steps(tool.command)[-1]
     assert tool.kinds or tool.kinds_command
     assert tool.relations
@@ -62,7 +62,7 @@ def test_ruff_obeys_nothing_in_the_corpus(rig):
         "latin.py": b"# caf\xe9\n",
     }
     found = rig.run(files, preset="ruff").findings
-    assert Finding("a.py", 1, 8, "F401", "`os` imported but unused") in found
+    assert ("a.py", 1, 8, "F401", "`os` imported but unused") in [each[:5] for each in found]
     assert {("broken.py", "invalid-syntax"), ("latin.py", "E902")} <= {
         (f.path, f.kind) for f in found
     }
@@ -127,25 +127,22 @@ def test_eslint(rig):
         {"filePath": "@DIR@/c.js", "messages": []},
     ]
     assert rig.run(**recorded(rig, "eslint", output, 1)).findings == [
-        Finding("a.js", 2, 1, "no-var", "No var."),
+        Finding("a.js", 2, 1, "no-var", "No var.", detail="severity: 2"),
         Finding("b.js", 1, 5, "parse-error", "Parsing error"),
     ]
     config = {"rules": {"no-var": [2], "curly": [0, "all"]}, "plugins": ["@"]}
     assert list_kinds(settings(**recorded(rig, "eslint", config)), rig.project) == ["no-var"]
 
 
-def test_semgrep(rig):
-    hit = result({"uri": "src/b c.py", "uriBaseId": "%SRCROOT%"}, fingerprints={"v1": "same"})
-    tool = recorded(rig, "semgrep", log(hit, hit))
-    assert rig.run(**tool).findings == [Finding("src/b c.py", 3, 5, "R", "m")] * 2
-    assert list_kinds(settings(**tool), rig.project) == ["D0", "D1"]
+def test_semgrep_lists_its_rules(rig):
+    assert list_kinds(settings(**recorded(rig, "semgrep", log())), rig.project) == ["D0", "D1"]
 
 
 def test_the_files_that_semgrep_could_not_parse_are_named(rig):
     hit = {"check_id": "R", "path": "a.py", "start": {"line": 1, "col": 1}}
     told = [{"level": "warn", "path": "./a.py"}] * 2 + [{"level": "warn", "message": "slow"}]
     output = {"results": [hit | {"extra": {"message": "m"}}], "errors": told}
-    tool = recorded(rig, "semgrep@2", output)
+    tool = recorded(rig, "semgrep", output)
     hidden = "findings may be hidden in 1 file with code that Semgrep could not parse or finish"
     assert f"{hidden}: a.py" in rig.run(**tool, unread="warn").warnings
     assert rig.run(**tool, unread="ignore").warnings == []
@@ -156,8 +153,6 @@ def test_a_broken_semgrep_rule_is_named(rig):
     output = log()
     output["runs"][0]["invocations"] = [{"toolExecutionNotifications": told}]
     tool = recorded(rig, "semgrep", output, 2)
-    with pytest.raises(ToolError, match=r"exit code 2.*Rule parse error in rule go-panic"):
-        rig.run(**tool)
     with pytest.raises(ToolError, match=r"exit code 2.*Rule parse error in rule go-panic"):
         list_kinds(settings(**tool), rig.project)
 
@@ -179,19 +174,12 @@ def test_golangci_lint(rig):
     assert list_kinds(settings(**recorded(rig, "golangci-lint", linters)), rig.project) == ["godot"]
 
 
-@pytest.mark.parametrize("name", ["pylint", "black", "clippy"])
-def test_a_tool_with_one_preset_needs_no_version(name):
+@pytest.mark.parametrize("name", TOOLS)
+def test_a_name_with_a_version_is_the_same_preset(name):
     assert settings(preset=name).decisive() == settings(preset=f"{name}@2").decisive()
-    assert outdated(name) is None
 
 
-@pytest.mark.parametrize("name", ["ruff", "mypy", "eslint", "semgrep", "golangci-lint"])
-def test_a_first_preset_names_the_newer_one(name):
-    assert f'Write preset = "{name}@2"' in outdated(name)
-    assert outdated(f"{name}@2") is None
-
-
-@pytest.mark.parametrize("name", [name for name in PRESETS if "@" in name])
+@pytest.mark.parametrize("name", TOOLS)
 def test_a_preset_runs_a_build_of_ones_own(name):
     usual = settings(preset=name).tool
     tool = settings(preset=name, program="{build}/bin/tool", build={"steps": ["make"]})
@@ -210,6 +198,6 @@ def test_a_lost_fix_is_one_change(project):
 def test_only_the_paths_that_are_measured_are_warned_of(rig):
     quiet = "# isort: skip_file\n"
     tree = make_tree(rig.root, {"src/a.py": quiet, "src2/b.py": quiet})
-    definition = Definition("ruff", settings(preset="ruff@2"), paths=("src",))
+    definition = Definition("ruff", settings(preset="ruff"), paths=("src",))
     (warning,) = measure(tree, definition, Context(rig.project)).warnings
     assert warning.endswith("1 file with an isort comment, which turns off I001: src/a.py")

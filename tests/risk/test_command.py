@@ -47,12 +47,12 @@ def test_the_listing_ranks_sources_and_leaves_tests_out():
     assert "and 1 more" in out
 
 
-def test_the_page_shows_safety_first_and_the_result_still_ranks_by_the_higher_score():
+def test_the_page_shows_safety_first_and_the_result_ranks_by_it():
     write_files(".", {"calm.py": "x = 1", "wild.py": "eval(input())", "test_wild.py": "f()"})
     page = run("risk", "--format", "html", expect=0).out
     assert re.findall(r'<section id="(\w+)', page) == ["safety", "verification"]
     assert re.findall(r"<b>(\w+\.py)", page) == ["wild.py", "calm.py"]
-    assert [file.path for file in corpora.risk().ranked] == ["calm.py", "wild.py"]
+    assert [file.path for file in corpora.risk().ranked] == ["wild.py", "calm.py"]
 
 
 def test_untestable_files_score_0_and_unknown_ones_have_no_score(monkeypatch):
@@ -78,8 +78,8 @@ def test_untestable_files_score_0_and_unknown_ones_have_no_score(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "above"),
     [
-        ([57.8751], ["calm.py"]),
-        ([57.875], ["calm.py", "wild.py"]),
+        ([57.8751], []),
+        ([57.875], ["wild.py"]),
         ([100], []),
         ([57, "--by", "safety"], ["wild.py"]),
         ([57, "--by", "verification"], ["calm.py"]),

@@ -41,7 +41,7 @@ def test_nothing_is_overwritten(project):
     assert run("init", "--json", expect=0).json["kept"] == ["manifest.json", "corpora.toml"]
     assert files(project).items() >= before.items()
     assert run("init", "--json", expect=0).json["created"] == []
-    assert 'preset = "ruff@2"' in run("init", "--preset", "ruff", expect=2).err
+    assert 'preset = "ruff"' in run("init", "--preset", "ruff", expect=2).err
     assert files(project).items() >= before.items()
 
 
@@ -80,17 +80,16 @@ def test_the_manifests_schema_follows_the_licence_policy(project):
 
 
 @pytest.mark.parametrize(("asked", "tool"), [("ruff",) * 2, ("ruff@2", "ruff"), ("black",) * 2])
-def test_the_newest_preset_is_written_under_the_tools_name(asked, tool):
+def test_a_preset_is_written_under_the_tools_name(asked, tool):
     run("init", "--preset", asked, expect=0)
     config = open_workspace().config
-    assert (config.measurer, config.settings().preset) == (tool, f"{tool}@2")
+    assert (config.measurer, config.settings().preset) == (tool, tool)
     assert run("init", "--preset", asked, "--json", expect=0).json["created"] == []
 
 
 def test_a_workspace_with_a_first_preset_keeps_it(project):
-    project.configure('measurer = "eslint"\nmeasurers.eslint.preset = "eslint"\n')
+    project.configure('measurer = "eslint"\nmeasurers.eslint.preset = "eslint@2"\n')
     run("init", "--preset", "eslint", expect=0)
     assert (project.root / "corpora/eslint.config.mjs").exists()
-    assert 'preset = "eslint@2"' in run("init", "--preset", "eslint@2", expect=2).err
-    assert 'Did you mean "eslint@2"?' in run("init", "--preset", "eslint@3", expect=2).err
-    assert open_workspace().config.settings().preset == "eslint"
+    assert 'Did you mean "eslint"?' in run("init", "--preset", "eslint@3", expect=2).err
+    assert open_workspace().config.settings().preset == "eslint@2"

@@ -22,10 +22,7 @@ def risk_command(
         float | None, typer.Option(metavar="N", help="Exit 1 if a source file scores above N.")
     ] = None,
     by: Annotated[
-        Measure | None,
-        typer.Option(
-            help="Rank and gate on this score. By default safety ranks and the higher gates."
-        ),
+        Measure | None, typer.Option(help="Rank and gate on this score. The default is safety.")
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=0, help="List N files; 0 lists all.")] = 15,
     form: Annotated[
@@ -50,7 +47,7 @@ def risk_command(
     Examples:
       corpora risk src
       corpora risk --explain src/shell.py
-      corpora risk --by safety --fail-above 80
+      corpora risk --fail-above 80
       corpora risk --format html --out risk.html
     """
     if file is not None and form != "html" and (json or form):

@@ -62,10 +62,7 @@ class FileRisk(NamedTuple):
     syntax_errors: bool = False
     sibling_evidence: Evidence | None = None
 
-    def score(self, measure: Measure | None = None) -> Score:
-        """One of the two scores; by default the higher."""
-        if measure is None:
-            return max(self.verification, self.safety, key=lambda score: score.value)
+    def score(self, measure: Measure) -> Score:
         return self.verification if measure == "verification" else self.safety
 
     def count(self, signal: Signal) -> int:
@@ -87,8 +84,8 @@ class RiskResult:
     root: Path
     files: tuple[FileRisk, ...]
     not_scored: tuple[NotScored, ...]
-    by: Measure | None = None
-    """The score that ranks and gates. None means the higher of the two."""
+    by: Measure = "safety"
+    """The score that ranks the files, and that `fail_above` limits."""
     fail_above: float | None = None
     explained: bool = False
     """Whether the result explains one file, with its hits and formulas."""

@@ -1,7 +1,6 @@
 """Render risk scores as text and JSON. A file with no score is never shown as 0."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 from corpora.errors import Problem
@@ -19,11 +18,6 @@ EVIDENCE = {
 }
 
 _NOTHING_RANKED = "no source file was scored, so there is no evidence."
-
-
-def in_shown_order(result: RiskResult) -> list[FileRisk]:
-    """The source files, ranked by the score that was asked for, or else by safety."""
-    return replace(result, by=result.by or "safety").ranked
 
 
 def as_json(result: RiskResult) -> dict[str, Any]:
@@ -68,8 +62,7 @@ def problems(result: RiskResult) -> list[Problem]:
         return [Problem(_NOTHING_RANKED)]
     return [
         Problem(
-            f"verification {file.verification.value:g} and safety {file.safety.value:g}; "
-            f"the limit is {result.fail_above:g}.",
+            f"{result.by} is {file.score(result.by).value:g}; the limit is {result.fail_above:g}.",
             str(result.root / file.path),
             next((hit.line for hit in file.hits if hit.signal == "danger"), 1),
         )
@@ -105,7 +98,7 @@ def show(result: RiskResult, screen: Screen, top: int) -> None:
 def show_verdict(result: RiskResult, screen: Screen) -> None:
     if result.fail_above is None:
         return
-    limit = f"above {result.fail_above:g}" + (f" for {result.by}" if result.by else "")
+    limit = f"above {result.fail_above:g} for {result.by}"
     if not result.ranked:
         screen.line(bad("Failed: "), _NOTHING_RANKED)
     elif above := [file.path for file in result.above]:
@@ -115,7 +108,7 @@ def show_verdict(result: RiskResult, screen: Screen) -> None:
 
 
 def _list(result: RiskResult, screen: Screen, top: int) -> None:
-    if ranked := in_shown_order(result):
+    if ranked := result.ranked:
         rows = [
             (_cell(file.safety), _cell(file.verification), file.loc, file.path)
             for file in ranked[: top or None]
@@ -128,8 +121,7 @@ def _list(result: RiskResult, screen: Screen, top: int) -> None:
         screen.line()
     screen.line(headline(result))
     if ranked:
-        order = result.by or "safety"
-        screen.line(dim(f"By {order}; higher is more exposed. `--explain FILE` shows why."))
+        screen.line(dim(f"By {result.by}; higher is more exposed. `--explain FILE` shows why."))
 
 
 def _cell(score: Score) -> Styled:

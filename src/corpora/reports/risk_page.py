@@ -2,12 +2,12 @@
 
 from corpora.model.risk import RiskResult
 from corpora.reports.html import render_page
-from corpora.reports.risk import EVIDENCE, SHOWN_MEASURES, headline, in_shown_order
+from corpora.reports.risk import EVIDENCE, SHOWN_MEASURES, headline
 from corpora.reports.risk_treemap import treemap
 
 
 def page(result: RiskResult) -> str:
-    ranked = in_shown_order(result)
+    ranked = result.ranked
     return render_page(
         "risk.html.j2",
         name=result.root.name,

@@ -16,7 +16,6 @@ from corpora.documents.formats.manifest import Entry, Manifest
 from corpora.documents.formats.shards import Stamp
 from corpora.documents.remotes import checked_remote, mirror_urls, remote_url
 from corpora.documents.settings.definitions import Definition, digest
-from corpora.documents.settings.presets import outdated
 from corpora.errors import InvalidDocument, UsageError, WorkerError
 from corpora.model.options import Options
 from corpora.model.pins import Failure, Pin
@@ -319,7 +318,4 @@ def open_run(options: Options, *, rerun: bool = False) -> Run:
         run.progress.note(
             f'[corpus."{repo}"] is configured but not in the manifest.{did_you_mean(repo, repos)}'
         )
-    presets = (each.preset for each in workspace.config.measurers.values() if each.preset)
-    for line in dict.fromkeys(filter(None, map(outdated, presets))):
-        run.progress.note(line)
     return run

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from corpora.documents.schemas import document_schema
-from corpora.documents.settings.presets import newest, preset_problem, starter_files, tool_of
+from corpora.documents.settings.presets import preset_problem, starter_files, tool_of
 from corpora.documents.text.json_text import dump_json, to_bytes
 from corpora.errors import UsageError
 from corpora.model.options import StrPath
@@ -30,12 +30,8 @@ _PRESET = """\
 measurer = "{0}"
 
 [measurers.{0}]
-preset = "{1}"
+preset = "{0}"
 """
-
-
-def _preset_lines(preset: str) -> str:
-    return _PRESET.format(tool_of(preset), newest(preset))
 
 
 def _target_workspace(start: Path) -> Workspace:
@@ -47,19 +43,17 @@ def _target_workspace(start: Path) -> Workspace:
     return Workspace(start, start / EVIDENCE if taken else start, read_config(start))
 
 
-def _configured(workspace: Workspace, preset: str) -> str | None:
-    """The workspace's own preset, if it is the one asked for. A bare name fits any version."""
+def _uses_preset(workspace: Workspace, preset: str) -> bool:
     config = workspace.config
-    presets = filter(None, (config.settings(name).preset for name in config.guarded))
-    return next((own for own in presets if preset in (own, tool_of(own))), None)
+    return any(tool_of(config.settings(name).preset or "") == preset for name in config.guarded)
 
 
 def _configuration(workspace: Workspace, preset: str | None) -> dict[Path, str]:
     path = workspace.root / CONFIGURATION
     if source := config_source(workspace.root):
-        if preset and not _configured(workspace, preset):
+        if preset and not _uses_preset(workspace, preset):
             table = ".".join(map(str, (*source.prefix, "measurers")))
-            lines = _preset_lines(preset).replace("[measurers", f"[{table}")
+            lines = _PRESET.format(preset).replace("[measurers", f"[{table}")
             raise UsageError(
                 f"{source.text.file} configures corpora already, and init never overwrites. "
                 f"To use the preset, put this in it:\n{lines.rstrip()}"
@@ -68,7 +62,7 @@ def _configuration(workspace: Workspace, preset: str | None) -> dict[Path, str]:
     schema = workspace.schema_path("config").relative_to(workspace.root).as_posix()
     # "auto" would weaken what a selection that is already there was made to cover.
     languages = "" if workspace.selection_path.exists() else _AUTO
-    settings = _preset_lines(preset) if preset else languages
+    settings = _PRESET.format(preset) if preset else languages
     return {path: f"#:schema ./{schema}\nschema-version = 1\n\n{settings}".rstrip() + "\n"}
 
 
@@ -79,6 +73,7 @@ def init(*, preset: str | None = None, root: StrPath | None = None) -> InitResul
     """
     if preset is not None and (message := preset_problem(preset)):
         raise UsageError(f"--preset: {message}")
+    preset = preset and tool_of(preset)
     workspace = _target_workspace(Path(root or ".").resolve())
     corpora = len(workspace.manifest().corpora) if workspace.manifest_path.exists() else 0
     reference = os.path.relpath(workspace.schema_path("manifest"), workspace.folder)
@@ -87,7 +82,7 @@ def init(*, preset: str | None = None, root: StrPath | None = None) -> InitResul
         **_configuration(workspace, preset),
     }
     if preset:
-        starters = starter_files(_configured(workspace, preset) or newest(preset))
+        starters = starter_files(preset)
         wanted |= {workspace.root / name: text for name, text in starters.items()}
     for name in ("manifest", "selection", "config"):
         schema = document_schema(name, workspace.config.extra_licenses)

@@ -41,9 +41,9 @@ def risk(
 ) -> RiskResult:
     """The verification and safety scores of the files in a folder, or of one file.
 
-    `explain` narrows the result to one file, whose hits then carry their source lines. `by` ranks
-    and gates on one score instead of the higher. With `fail_above`, the result's `exit_code` is 1
-    if a source file scores more, or if there is none. `out` is a file for the HTML treemap.
+    `explain` narrows the result to one file, whose hits then carry their source lines. `by` is the
+    score that ranks, safety by default. With `fail_above`, the result's `exit_code` is 1 if a
+    source file has more of that score, or if there is none. `out` is a file for the HTML treemap.
 
     `measurer` names other constants, from `[measurers.NAME]`. The configuration is that of the
     project around `path` or, if that has none, of the one around the current folder.
@@ -76,7 +76,7 @@ def risk(
             for file in files
         ),
         tuple(file._replace(path=from_folder(file.path)) for file in unknown),
-        by,
+        by or "safety",
         fail_above,
         explained=explain is not None,
     )

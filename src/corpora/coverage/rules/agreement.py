@@ -52,7 +52,7 @@ def staleness(entry: Entry, seen: Observation, policy: Policy) -> Iterator[tuple
         yield "measurer", f"{cause}. {again} --force`."
     elif seen.fingerprint not in (None, policy.fingerprints.get(entry.repo, policy.fingerprint)):
         cause = f'was measured with other settings of "{seen.measurer}" than the configured ones'
-        yield "fingerprint", f"{cause}. {again}`."
+        yield "fingerprint", f"{cause}, or with an older preset. {again}`."
 
 
 def stale_observation(context: RuleContext) -> Messages:

@@ -1,8 +1,4 @@
-"""Presets: whole definitions of well-known tools, each one TOML file beside this module.
-
-A released preset never changes what it measures. A newer version `extends` it, and replaces whole
-keys of its `measurer` table.
-"""
+"""Presets: whole definitions of well-known tools, each one TOML file beside this module."""
 
 import os
 import tomllib
@@ -13,50 +9,28 @@ from corpora.documents.settings.command_lines import steps, swap
 from corpora.errors import UsageError
 from corpora.model.text import did_you_mean
 
-_FIRST = ("ruff", "mypy", "eslint", "semgrep", "golangci-lint")
-"""The bare names that are presets of their own. Any other stands for its tool's version 2."""
-_NEWEST = {tool: f"{tool}@2" for tool in (*_FIRST, "pylint", "black", "clippy")}
-"""The preset that `init` writes for each tool."""
-PRESETS = (*_NEWEST.values(), *_NEWEST)
+TOOLS = ("ruff", "mypy", "pylint", "black", "eslint", "semgrep", "golangci-lint", "clippy")
+PRESETS = (*TOOLS, *(f"{tool}@2" for tool in TOOLS))
+"""Release 0.2.0 wrote `ruff@2` into configurations. It means the same as `ruff`."""
 
 
 def tool_of(preset: str) -> str:
-    """A preset's name without its version."""
-    return preset.partition("@")[0]
-
-
-def newest(preset: str) -> str:
-    """The name with a version, which is the newest if it had none."""
-    return _NEWEST.get(preset, preset)
+    return preset.removesuffix("@2")
 
 
 def preset_problem(name: str) -> str | None:
     """Why a name is no preset, if it is none."""
     if name in PRESETS:
         return None
-    hint = did_you_mean(name, [*(_NEWEST.values() if "@" in name else _NEWEST)])
-    return f'"{name}" is not a preset.{hint} There are {", ".join(_NEWEST.values())}.'
+    return f'"{name}" is not a preset.{did_you_mean(name, TOOLS)} There are {", ".join(TOOLS)}.'
 
 
 def _load(name: str) -> dict[str, Any]:
     if message := preset_problem(name):
         raise UsageError(message)
-    stem = name if "@" in name or name in _FIRST else f"{name}@2"
     # A file named ruff.toml would be taken for ruff's own configuration.
-    own = tomllib.loads(files(__name__).joinpath(f"{stem}.preset.toml").read_text("utf-8"))
-    if "extends" not in own:
-        return own
-    base = _load(own["extends"])
-    base.pop("misses", None)
-    return base | own | {"measurer": base["measurer"] | own["measurer"]}
-
-
-def outdated(preset: str) -> str | None:
-    """What a preset misses and what to write instead, if it has a newer version."""
-    if not (misses := _load(preset).get("misses")):
-        return None
-    new = newest(tool_of(preset))
-    return f'preset = "{preset}" misses {misses}. Write preset = "{new}", and measure again.'
+    file = files(__name__).joinpath(f"{tool_of(name)}.preset.toml")
+    return tomllib.loads(file.read_text("utf-8"))
 
 
 def silencers(preset: str) -> dict[str, str]:
