@@ -12,6 +12,7 @@ import sys
 import sysconfig
 import tarfile
 import tempfile
+import zipfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -19,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.released import inputs, stored
 from tests.support.repos import Remotes, git, write_files
 
-PRESETS = ("ruff", "mypy", "eslint", "semgrep", "golangci-lint")
+PRESETS = ("ruff", "mypy", "eslint", "semgrep", "golangci-lint", "pylint", "black", "clippy")
 
 
 class Release:
@@ -50,6 +51,54 @@ def make_remotes(folder: Path) -> None:
         git(folder / "remotes" / repo, "remote", "remove", "origin")
 
 
+def make_wheel(folder: Path) -> None:
+    """The one package that a corpus depends on."""
+    (folder / "wheels").mkdir()
+    stored.write_uv_settings(folder)
+    files = {
+        "library.py": "",
+        "library-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: library\nVersion: 1.0\n",
+        "library-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        "library-1.0.dist-info/RECORD": "",
+    }
+    with zipfile.ZipFile(folder / "wheels/library-1.0-py3-none-any.whl", "w") as wheel:
+        for name, text in files.items():
+            wheel.writestr(zipfile.ZipInfo(name), text)
+
+
+def make_tool_history(folder: Path) -> None:
+    """A repository of the tool, in which two commits after the tag v1 change its findings."""
+    sources = Remotes(folder / "sources")
+    first = (stored.HERE / "tool.py").read_text("utf-8")
+    second = first.replace("is left", "remains")
+    sources.commit("own/tool", {"tool.py": first})
+    git(sources.path("own/tool"), "tag", "v1")
+    sources.commit("own/tool", {"tool.py": second})
+    sources.commit("own/tool", {"tool.py": second.replace('"FIXME"', '"import"')})
+    git(folder, "clone", "-q", "--template=", sources.path("own/tool"), "tool")
+    git(folder / "tool", "remote", "remove", "origin")
+    shutil.rmtree(folder / "tool/.git/logs")
+
+
+def save_results(release: Release, folder: Path) -> None:
+    """Save comparisons that found differences, as a CI job would."""
+
+    def save(name: str, workspace: str, line: str) -> None:
+        done = release.run("-C", folder / workspace, *line.split(), "--json", expect=1)
+        write_files(folder, {f"saved/{name}.json": done.stdout})
+
+    for name, (workspace, line) in inputs.SAVED.items():
+        save(name, workspace, line)
+        for n in (1, 2):
+            shard = [*line.split(), "--shard", f"{n}/2", "--json", "--exit-zero"]
+            done = release.run("-C", folder / workspace, *shard)
+            write_files(folder, {f"shards/{name}-{n}.json": done.stdout})
+    save("bisect", "built", "bisect --base v1 --head HEAD")
+    os.environ["TOOL_CHANGED"] = "1"
+    save("diff", "command", "diff --measurer fixes")
+    del os.environ["TOOL_CHANGED"]
+
+
 def make_workspace(release: Release, root: Path) -> None:
     """Take one workspace from `init` to its report, and write its shards beside it."""
 
@@ -62,6 +111,8 @@ def make_workspace(release: Release, root: Path) -> None:
     shutil.rmtree(root / "corpora/schemas")  # Only editors read them.
     write_files(root, {"corpora.toml": configuration})
     run("add", *(f"{repo}@v1" for repo in inputs.REPOSITORIES))
+    if root.name == "deps":
+        run("freeze")
     run("measure", "--all")
     git(root, "apply", stdin=run("select", "--patch"))
     selection = json.loads((root / "selection.json").read_bytes())
@@ -108,6 +159,9 @@ def remove_machine_state(folder: Path) -> None:
         sys.exit("This release records workspaces in another way. Teach it to stored.py.")
     for record in records:
         record.unlink()
+    (folder / "wheels/uv.toml").unlink()
+    # Builds, environments and reused results hold absolute paths, and are made again on demand.
+    shutil.rmtree(folder / "cache/.corpora/store-v1")
     for index in folder.glob("cache/*/.git/index"):
         index.unlink()
         git(index.parents[1], "read-tree", "HEAD")
@@ -121,19 +175,8 @@ def pack(folder: Path, target: Path) -> None:
         return member.replace(mtime=0, mode=mode, uid=0, gid=0, uname="", gname="", deep=False)
 
     with gzip.GzipFile(target, "wb", mtime=0) as file, tarfile.open(None, "w", file) as archive:
-        for name in ("cache", "remotes"):
+        for name in ("cache", "remotes", "tool", "wheels"):
             archive.add(folder / name, name, filter=anonymous)
-
-
-def write_surface(target: Path, surface: dict[str, dict[str, list[str]]]) -> None:
-    """Write JSON with one line for each owner."""
-    tables = (
-        f'"{table}": {{\n'
-        + ",\n".join(f"{json.dumps(owner)}: {json.dumps(rows[owner])}" for owner in sorted(rows))
-        + "\n}"
-        for table, rows in surface.items()
-    )
-    target.write_text("{" + ",\n".join(tables) + "}\n")
 
 
 def record(release: Release, scratch: Path) -> Path:
@@ -143,8 +186,11 @@ def record(release: Release, scratch: Path) -> Path:
     shutil.copy(stored.HERE / "tool.py", folder)
     os.environ.update(stored.environment(folder, remotes=True))
     make_remotes(folder)
+    make_wheel(folder)
+    make_tool_history(folder)
     for name in inputs.WORKSPACES:
         make_workspace(release, folder / name)
+    save_results(release, folder)
     write_files(folder / "graph", inputs.FAULTS)
     # An entry that no manifest pins, for `gc` to remove.
     (other := scratch / "other").mkdir()
@@ -152,17 +198,12 @@ def record(release: Release, scratch: Path) -> Path:
     release.run("-C", other, "add", "sample/spare")
     (folder / stored.RECORDS / stored.workspace_record(other / "manifest.json")[0]).unlink(True)
     remove_machine_state(folder)
-    for name in (*inputs.WORKSPACES, "shards"):
+    for name in (*inputs.WORKSPACES, "shards", "saved"):
         shutil.copytree(folder / name, result / "files" / name)
     pack(folder, result / "git.tar.gz")
 
     presets = preset_fingerprints(release, scratch / "presets")
     write_files(result, {"presets.json": json.dumps(presets, indent=2) + "\n"})
-    surface = release.python(stored.HERE / "surface.py", sysconfig.get_path("purelib"))
-    write_surface(result / "surface.json", json.loads(surface))
-    stored.unpack(result, used := scratch / "used")
-    os.environ.update(stored.environment(used, remotes=True))
-    write_surface(result / "outputs.json", stored.json_surface(used, release.run))
 
     shutil.rmtree(stored.HERE / version, ignore_errors=True)
     return Path(shutil.copytree(result, stored.HERE / version))

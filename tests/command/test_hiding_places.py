@@ -199,7 +199,7 @@ def test_eslint(rig):
     measured = run(rig, planted | own | scripts(bad, "bin/tool", interpreter="node"), "eslint")
     assert measured.reads.unread == ["bin/tool", "pkg/node_modules/m5.js"]
     assert found(measured, "no-var") == planted.keys() - measured.reads.unread
-    assert 'fix: {"range":[0,' in first(measured, "no-var").detail
+    assert first(measured, "no-var").fix[0][:2] == (0, 1)
 
 
 @needs("semgrep")
@@ -251,9 +251,7 @@ def test_golangci_lint(rig, monkeypatch):
         "nested/go.mod": "module example.test/nested\n\ngo 1.22\n",
         ".golangci.yml": 'version: "2"\nlinters:\n  exclusions:\n    paths: [".*"]\n',
     }
-    measured = run(
-        rig, checked | quiet | unread | own | {"h_darwin.go": bad("h")}, "golangci-lint"
-    )
+    measured = run(rig, checked | quiet | unread | own | {"h_darwin.go": bad("h")}, "golangci-lint")
     assert re.search(r"leaves out 1 file.*: h_darwin\.go", measured.warnings[0])
     assert found(measured, "gochecknoglobals") == checked.keys()
     assert silenced(measured) | set(measured.reads.unread) == {*quiet, *unread}
@@ -301,7 +299,7 @@ def test_the_shellcheck_recipe(rig, monkeypatch):
     own = {".shellcheckrc": "disable=all\n", "pkg/shellcheckrc": "disable=all\n"}
     measured = run(rig, planted | own, recipe("shellcheck"))
     assert found(measured, "2086") == planted.keys()
-    assert "fix.replacements: " in first(measured, "2086").detail
+    assert [edit.text for edit in first(measured, "2086").fix] == ['"', '"']
 
 
 def test_the_codespell_recipe(rig):

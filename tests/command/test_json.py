@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from corpora.model.measurements import Finding
+from corpora.model.measurements import Edit, Finding
+from corpora.tool.fields import as_detail
+from corpora.tool.fixes import split_fix
 from tests.support.tools import settings
 
 ONE = {"path": "a.py", "line": 1, "column": 2, "kind": "K1", "message": "one", "notes": []}
@@ -154,6 +156,43 @@ def test_a_detail_is_masked_and_may_come_from_a_parent(rig):
     fields = {"items": "hits", "detail": ["tag", "fix"]}
     (finding,) = rig.read(output, "json", fields=fields, ignore=[r"0x\w+"]).findings
     assert finding.detail == 'tag: at {ignored}\nfix: ["\\xe9"]'
+
+
+RUFF_EDIT = {
+    "content": "x\r\n@DIR@/a.py",
+    "location": {"row": 1, "column": 2},
+    "end_location": {"row": 3, "column": 4},
+}
+AS_EDIT = Edit(1, 2, 3, 4, "x\r\na.py")
+SHELL_EDIT = {"line": 1, "column": 2, "endLine": 1, "endColumn": 2, "replacement": '"'}
+
+
+@pytest.mark.parametrize(
+    ("value", "detail", "fix"),
+    [
+        ([RUFF_EDIT] * 2, "", (AS_EDIT,) * 2),
+        ({"edits": [RUFF_EDIT], "safe": True}, 'fix: {"safe":true}', (AS_EDIT,)),
+        ({"range": [0, 3], "text": "let"}, "", (Edit(0, 1, 0, 4, "let"),)),
+        ({"replacements": [SHELL_EDIT]}, "", (Edit(1, 2, 1, 2, '"'),)),
+        ({"range": [0.5, 3], "text": ""}, 'fix: {"range":[0.5,3],"text":""}', ()),
+        ({"range": [-9, 3], "text": ""}, 'fix: {"range":[-9,3],"text":""}', ()),
+        ({"range": [0, 3], "text": "", "z": 1}, 'fix: {"range":[0,3],"text":"","z":1}', ()),
+        ([{"range": [0, 3], "text": ""}, 7], 'fix: [{"range":[0,3],"text":""},7]', ()),
+        ("text", "fix: text", ()),
+    ],
+)
+def test_edits_leave_the_detail_as_they_leave_one_that_was_stored(rig, value, detail, fix):
+    for output, more in in_each_shape(*[TWO | {"fix": value}] * 2):
+        found = rig.read(output, "json", fields={"detail": ["fix"]} | more).findings
+        assert [(each.detail, each.fix) for each in found] == [(detail, fix)] * 2
+    stored = f"fix: {as_detail(value)}".replace("@DIR@/", "")
+    assert split_fix(stored, "main.go") == (detail, fix)
+
+
+def test_alternative_fixes_stay_in_the_detail(rig):
+    entry = TWO | {"ideas": [{"fix": {"range": [0, 3], "text": ""}}]}
+    (finding,) = rig.read([entry], "json", fields={"detail": ["ideas[*].fix"]}).findings
+    assert (finding.detail, finding.fix) == ('ideas[*].fix: [{"range":[0,3],"text":""}]', ())
 
 
 def test_a_detail_that_no_finding_has_is_a_warning(rig):

@@ -148,13 +148,10 @@ def test_the_files_that_semgrep_could_not_parse_are_named(rig):
     assert rig.run(**tool, unread="ignore").warnings == []
 
 
-def test_a_broken_semgrep_rule_is_named(rig):
+def test_a_sarif_log_names_the_cause_of_a_bad_exit_code(rig):
     told = [{"level": "error", "message": {"text": "Rule parse error in rule go-panic"}}]
-    output = log()
-    output["runs"][0]["invocations"] = [{"toolExecutionNotifications": told}]
-    tool = recorded(rig, "semgrep", output, 2)
-    with pytest.raises(ToolError, match=r"exit code 2.*Rule parse error in rule go-panic"):
-        list_kinds(settings(**tool), rig.project)
+    output = log(invocations=[{"toolExecutionNotifications": told}])
+    assert "Rule parse error in rule go-panic" in rig.refusal(output, "sarif", exit_code=2)
 
 
 def test_golangci_lint(rig):

@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from corpora.model.measurements import Finding
+from corpora.model.measurements import Edit, Finding
 from tests.support.sarif import TOOL, log, result
 
 
 def test_every_run_is_read(rig):
     runs = log(result())["runs"] + log()["runs"] + log(result(ruleId="S", locations=[]))["runs"]
     assert rig.read({"version": "2.1.0", "runs": runs}, "sarif").findings == [
-        Finding("", 0, 0, "S", "m"),
-        Finding("a.py", 3, 5, "R", "m"),
+        Finding("", 0, 0, "S", "m", detail="level: warning"),
+        Finding("a.py", 3, 5, "R", "m", detail="level: warning"),
     ]
 
 
@@ -40,7 +40,10 @@ def test_where_a_rule_may_be(rig, keys, kind):
         ({"suppressions": []}, True),
         ({"suppressions": [{"kind": "inSource"}]}, False),
         ({"suppressions": [{"status": "accepted"}]}, False),
-        ({"suppressions": [{"status": "accepted"}, {"status": "rejected"}]}, True),
+        ({"suppressions": [{"status": "accepted"}, {"status": "rejected"}]}, False),
+        ({"suppressions": [{"status": "underReview"}, {"kind": "external"}]}, False),
+        ({"suppressions": [{"status": "underReview"}, {"status": "rejected"}]}, True),
+        ({"kind": "informational"}, False),
         ({"suppressions": [{"status": "underReview"}]}, True),
         ({"kind": "pass"}, False),
         ({"kind": "notApplicable"}, False),
@@ -115,8 +118,8 @@ def notified(key, level):
         (log(invocations=notified("toolConfigurationNotifications", "error")), '"bad rule"'),
         (log(result(ruleId=None, ruleIndex=2)), "rule 2, and there are only 2"),
         (log(result({"index": 0})), "artifact 0, and there are only 0"),
-        (log(result(message="m")), '"message" is "m", not an object'),
-        (log(7), "on line 5: 7 is not an object"),
+        (log(result(message="m")), "got `str` - at `$.message`"),
+        (log(7), "on line 5: Expected `object`, got `int`"),
         (
             log(
                 result({"uri": "a", "uriBaseId": "A"}),
@@ -169,19 +172,94 @@ def test_the_detail_has_all_else_that_a_result_says(rig):
         "level: note",
         "end: 2:9",
         "location: src/b c.py",
-        "related: src/b c.py:4 declared",
+        "related: src/b c.py:4:1 declared",
         "related: why",
-        "flow 1: a.py:5 in",
+        "flow 1: a.py:5:1 in",
         "fix: Mend",
         'edit: a.py:1:2-1:4 becomes ""',
         'edit: a.py@7+2 becomes "x\\n"',
     ]
 
 
-def test_a_rule_gives_the_default_level(rig):
-    tool = {"driver": {"rules": [{"id": "R", "defaultConfiguration": {"level": "error"}}]}}
-    found = rig.read(log(result(), result(level="note"), tool=tool), "sarif").findings
-    assert [each.detail for each in found] == ["level: error", "level: note"]
+def at(artifact=None, /, **region):
+    physical = {"artifactLocation": artifact or {"uri": "a.py"}, "region": region}
+    return [{"physicalLocation": physical}]
+
+
+def test_the_first_fix_is_kept_as_edits(rig):
+    def fix(*uris):
+        new = {"deletedRegion": {"startLine": 2, "endColumn": 4}, "insertedContent": {"text": "x"}}
+        changes = [{"artifactLocation": {"uri": uri}, "replacements": [new]} for uri in uris]
+        return {"artifactChanges": changes}
+
+    output = log(result(fixes=[fix("file://@DIR@/a.py", "main.go"), fix("a.py")]))
+    (finding,) = rig.read(output, "sarif").findings
+    assert finding.fix == (Edit(2, 1, 2, 4, "x"), Edit(2, 1, 2, 4, "x", "main.go"))
+    assert finding.detail == 'level: warning\nfix:\nfix:\nedit: a.py:2:1-2:4 becomes "x"'
+
+
+def test_a_default_that_is_left_out_equals_one_that_is_given(rig):
+    terse, whole = at(startLine=2), at(startLine=2, startColumn=1, endLine=2, charOffset=-1)
+    output = log(
+        result(locations=terse, relatedLocations=terse),
+        result(locations=whole, relatedLocations=whole, level="warning", kind="fail"),
+        result(locations=at(startLine="2", endLine=None), relatedLocations=terse, level=None),
+    )
+    found = rig.read(output, "sarif").findings
+    assert found == [found[0]] * 3
+    assert found[0][:3] == ("a.py", 2, 1)
+
+
+def overriding(**descriptor):
+    override = {"descriptor": descriptor, "configuration": {"level": "note"}}
+    return {"executionSuccessful": True, "ruleConfigurationOverrides": [override]}
+
+
+@pytest.mark.parametrize(
+    ("keys", "invocations", "level"),
+    [
+        ({}, [], "error"),
+        ({"level": "note"}, [], "note"),
+        ({"ruleId": "R/sub"}, [], "error"),
+        ({"ruleId": "other", "ruleIndex": 0}, [], "error"),
+        ({"ruleId": "unknown"}, [], "warning"),
+        ({"rule": {"index": 0, "toolComponent": {"index": 0}}}, [], "none"),
+        ({}, [overriding(id="R")], "note"),
+        ({}, [overriding(index=0)], "note"),
+        ({}, [overriding(id="S")], "error"),
+        ({"ruleId": "unknown"}, [overriding(id="unknown")], "note"),
+        ({"level": "warning"}, [overriding(id="R")], "warning"),
+        ({"provenance": {"invocationIndex": 1}}, [{}, overriding(id="R")], "note"),
+        ({"provenance": {"invocationIndex": 0}}, [{}, overriding(id="R")], "error"),
+        ({"kind": "review"}, [], "none\nkind: review"),
+    ],
+)
+def test_where_a_level_comes_from(rig, keys, invocations, level):
+    def rules(default):
+        return {"rules": [{"id": "R", "defaultConfiguration": {"level": default}}]}
+
+    tool = {"driver": rules("error"), "extensions": [rules("none")]}
+    output = log(result(**keys), tool=tool, invocations=invocations)
+    assert rig.read(output, "sarif").findings[0].detail == f"level: {level}"
+
+
+@pytest.mark.parametrize(
+    ("region", "column_kind", "place", "detail"),
+    [
+        ({"charOffset": 0}, "unicodeCodePoints", (1, 1), ""),
+        ({"byteOffset": 4}, "unicodeCodePoints", (1, 2), ""),
+        ({"charOffset": 6, "charLength": 3}, "unicodeCodePoints", (2, 3), "\nend: 3:2"),
+        ({"charOffset": 7, "charLength": 1}, "utf16CodeUnits", (2, 4), "\nend: 2:5"),
+        ({"byteOffset": 14, "byteLength": 1}, "unicodeCodePoints", (2, 3), "\nend: 2:4"),
+        ({"byteOffset": 14}, "utf16CodeUnits", (2, 4), ""),
+        ({"charOffset": 99, "charLength": 1}, "unicodeCodePoints", (0, 0), "\nregion: @99+1"),
+    ],
+)
+def test_an_offset_gives_a_line_and_a_column(rig, region, column_kind, place, detail):
+    files = {"a.py": "\ufeffab\r\n\u20ac\U0001f600x\nyz"}
+    output = log(result(locations=at(**region)), columnKind=column_kind)
+    (finding,) = rig.read(output, "sarif", files=files).findings
+    assert (finding[1:3], finding.detail) == (place, f"level: warning{detail}")
 
 
 def test_a_malformed_detail_is_shown_and_fails_nothing(rig):

@@ -3,6 +3,7 @@
 import pytest
 
 from corpora.model.measurements import Finding
+from corpora.tool.migration import migrated
 from tests.support.tools import FILES
 
 
@@ -32,6 +33,26 @@ def test_the_default_pattern(rig, line, expected):
     result = rig.read(line, "text")
     assert result.findings == [Finding(*expected)]
     assert len(result.warnings) == (expected[0] not in FILES)
+
+
+@pytest.mark.parametrize("path", ["src/b c.py", "./src/b c.py", "@DIR@/src/b c.py"])
+@pytest.mark.parametrize(
+    "prefix", ["vet: ", "[lint] ", "lint:", "WARN ", "go vet: E1: ", "error: "]
+)
+def test_any_words_before_a_file_of_the_corpus_become_its_detail(rig, prefix, path):
+    read = rig.read(f"{prefix}{path}:1:1: E1 unused\n", "text", files=FILES | {"c.py": ""})
+    detail = f"prefix: {prefix.strip()}"
+    assert read.findings == [Finding("src/b c.py", 1, 1, "E1", "unused", None, detail)]
+    assert read.warnings == []
+
+
+def test_a_prefix_that_was_stored_in_the_path_or_dropped_is_migrated(rig):
+    found = rig.read("vet: ./a.py:1:1: E1 x\n  why\nerror: a.py:2:1: E1 x\n", "text").findings
+    stored = [
+        Finding("vet: ./a.py", 1, 1, "E1", "x", None, "  why"),
+        Finding("a.py", 2, 1, "E1", "x"),
+    ]
+    assert migrated(stored, 2, "text", found) == found
 
 
 def test_unmatched_lines_are_counted_and_shown(rig):
@@ -143,7 +164,7 @@ def test_a_note_is_a_finding_only_if_it_fits_the_pattern(rig):
     assert rig.read(output, "text").findings == [
         Finding("a.py", 1, 0, "unclassified", "warning: x"),
         Finding("a.py", 2, 0, "unclassified", "note: here"),
-        Finding("main.go", 1, 0, "unclassified", ""),
+        Finding("main.go", 1, 0, "unclassified", "", None, "prefix: In file included from"),
     ]
     pattern = r"^(?P<path>\S+):(?P<line>\d+): (?P<detail>warning): (?P<message>.*)"
     result = rig.read(output, "text", pattern=pattern)

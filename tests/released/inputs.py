@@ -11,9 +11,16 @@ _NO_LANGUAGE = {
     "bin/serve": "#!/usr/bin/env python3\n# FIXME\nprint(len('port'))\n",
 }
 
+_TABLES = {
+    "tables/repeating.txt": "".join(f"row {n % 3}\n" for n in range(600)),
+    "tables/irregular.txt": "".join(f"row {n * n % 7}\n" for n in range(90)),
+    "tables/blocks.txt": "".join(f"block {n}\n{{\n  value\n}}\n\n" for n in range(40)),
+}
+
 REPOSITORIES = {
     "sample/shapes": {
         **_NO_LANGUAGE,
+        **_TABLES,
         "main.py": """\
 import os
 
@@ -145,6 +152,25 @@ volatile = ["process"]
 command = ["python3", "-IS", "{root}/../tool.py", "tree"]
 format = "tree"
 
+[measurers.rewrite]
+command = ["python3", "-IS", "{root}/../tool.py", "rewrite"]
+format = "tree"
+
+[measurers.terse]
+command = ["python3", "-IS", "{root}/../tool.py", "terse_sarif"]
+format = "sarif"
+
+[measurers.fixes]
+command = ["python3", "-IS", "{root}/../tool.py", "fixes"]
+format = "json"
+ignore = ['\d+ ms']
+
+[measurers.fixes.fields]
+cell = "cell"
+detail = [
+  "end", "fix.applicability", "fix.edits", "fix.replacements", "autofix", "suggestions[*].fix",
+]
+
 [corpus."sample/shapes"]
 exclude = ["vendor/**"]
 
@@ -168,7 +194,7 @@ _PRESET = """\
 measurer = "ruff"
 
 [measurers.ruff]
-preset = "ruff"
+preset = "ruff@2"
 kinds = ["F401", "F821"]
 kinds-command = ["printf", '[{"code": "F401"}, {"code": "F821"}]']
 """ + "".join(
@@ -176,12 +202,45 @@ kinds-command = ["printf", '[{"code": "F401"}, {"code": "F821"}]']
     for repo in REPOSITORIES
 )
 
+_DEPS = """\
+measurer = "lint"
+threshold = "any"
+languages = "auto"
+
+[measurers.lint]
+command = [["{env}/bin/python", "-Bc", "import library"], ["python3", "{root}/../tool.py", "text"]]
+format = "text"
+""" + "".join(f'\n[corpus."{repo}"]\ndeps = ["library"]\n' for repo in REPOSITORIES)
+
+_BUILT = """\
+measurer = "lint"
+threshold = "any"
+languages = "auto"
+
+[measurers.lint]
+command = ["python3", "-IS", "{source}/tool.py", "text"]
+format = "text"
+build = { repo = "../tool" }
+"""
+
 # Each workspace's configuration, and the measurers that have baselines in it.
 WORKSPACES = {
     "graph": (_GRAPH, ["graph", "risk"]),
-    "command": (_COMMAND, ["text", "partial", "sarif", "json", "status", "tree"]),
+    "command": (
+        _COMMAND,
+        ["text", "partial", "sarif", "json", "status", "tree", "rewrite", "terse", "fixes"],
+    ),
     "status": (_STATUS, []),
     "preset": (_PRESET, ["ruff"]),
+    "deps": (_DEPS, ["lint"]),
+    "built": (_BUILT, []),
+}
+
+# Results to save as JSON, whole and in two shards: the workspace, and the command.
+SAVED = {
+    "compare-revisions": ("built", "compare --base v1 --head HEAD"),
+    "compare-fixes": ("command", "compare fixes terse"),
+    "compare-trees": ("command", "compare tree rewrite"),
 }
 
 FAULTS = {

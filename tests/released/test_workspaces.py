@@ -5,6 +5,7 @@ product: users have the same files.
 """
 
 import json
+import re
 import subprocess
 import sys
 
@@ -14,7 +15,22 @@ import corpora
 from tests.released import inputs, stored
 from tests.support.workspaces import run
 
-BASELINES = [(name, each) for name, (_, names) in inputs.WORKSPACES.items() for each in names]
+
+def stored_as(pattern, *parts):
+    """Test cases for each stored path that fits: the release, and these parts of the path."""
+    cases = []
+    for release in stored.RELEASES:
+        for path in sorted(release.glob(f"files/{pattern}")):
+            names = [path.relative_to(release / "files").parts[n] for n in parts]
+            cases.append(pytest.param(release, *names, id="-".join([release.name, *names])))
+    return cases
+
+
+WORKSPACES = [case for case in stored_as("*/corpora.toml", 0) if case.id != "0.1.0-preset"]
+BASELINES = [c for c in stored_as("*/corpora/baselines/*", 0, 3) if c.id != "0.1.0-preset-ruff"]
+FIRST, SECOND = stored.RELEASES[:2]
+CHANGED_PRESETS = ()
+"""The presets whose results have been mended since 0.2.0."""
 
 
 def contents(folder):
@@ -33,14 +49,14 @@ def shards(name):
     return f"../shards/{name}-1.json ../shards/{name}-2.json"
 
 
-@pytest.mark.parametrize("name", inputs.WORKSPACES)
+@pytest.mark.parametrize(("release", "name"), WORKSPACES)
 def test_the_evidence_stays_green(unpacked, name):
     for line in ("check", "gaps --check", "report --check", "measure --all --check -j1"):
         run_unchanged(unpacked / name, line)
     assert not corpora.select(root=unpacked / name).changed
 
 
-@pytest.mark.parametrize(("name", "measurer"), BASELINES)
+@pytest.mark.parametrize(("release", "name", "measurer"), BASELINES)
 def test_the_baselines_still_match(unpacked, name, measurer):
     ran = run_unchanged(unpacked / name, f"diff --measurer {measurer} --json -j1")
     files = sorted((unpacked / name / "corpora/baselines" / measurer).iterdir())
@@ -51,7 +67,7 @@ def test_the_baselines_still_match(unpacked, name, measurer):
     assert not any(each["redefined"] for each in ran.json["corpora"])
 
 
-@pytest.mark.parametrize("name", inputs.WORKSPACES)
+@pytest.mark.parametrize(("release", "name"), WORKSPACES)
 def test_the_fingerprints_are_the_same(unpacked, name):
     policy = corpora.load_policy(unpacked / name)
     observations = json.loads((unpacked / name / "observations.json").read_bytes())["observations"]
@@ -60,11 +76,26 @@ def test_the_fingerprints_are_the_same(unpacked, name):
         assert policy.fingerprints.get(each["repo"], policy.fingerprint) == each["fingerprint"]
 
 
-def test_each_preset_keeps_its_fingerprint(release, project):
+def test_a_preset_keeps_its_fingerprint_unless_it_was_mended(project):
     project.write("manifest.json", {"corpora": []})
-    for name, preset in json.loads((release / "presets.json").read_bytes()).items():
-        project.configure(preset["configuration"])
-        assert corpora.load_policy().fingerprint == preset["fingerprint"], name
+    for name, preset in json.loads((SECOND / "presets.json").read_bytes()).items():
+        for configuration in (preset["configuration"], preset["configuration"].replace("@2", "")):
+            project.configure(configuration)
+            same = corpora.load_policy().fingerprint == preset["fingerprint"]
+            assert same == (name not in CHANGED_PRESETS), name
+
+
+@pytest.mark.parametrize("release", [FIRST], ids=["0.1.0"])
+def test_with_an_older_preset_check_names_the_commands_that_make_it_green(unpacked):
+    root = unpacked / "preset"
+    failed = run_unchanged(root, "check --json", 1).json
+    commands = [re.search("Run `corpora (.*)`", each["message"])[1] for each in failed["failures"]]
+    assert len(commands) == len(inputs.REPOSITORIES)
+    for command in commands:
+        run("-C", root, *command.split(), "-j1", expect=0)
+    run_unchanged(root, "check")
+    compared = run_unchanged(root, "diff --json -j1", None).json
+    assert all(each["redefined"] and each["oldFindings"] for each in compared["corpora"])
 
 
 def test_the_cache_verifies_with_no_remote(unpacked):
@@ -98,6 +129,53 @@ def test_shards_with_differences_keep_them(unpacked):
     merged = run_unchanged(unpacked / "command", f"merge {shards('changed-diff')} --json", 1).json
     parts = [json.loads(each.read_bytes()) for each in unpacked.glob("shards/changed-diff-*")]
     assert len(merged["changes"]) == sum(len(each["changes"]) for each in parts) > 0
+
+
+def assert_has_what_was_saved(shown, saved):
+    """The same changes, with all that was said of each. A fix may now be given as edits."""
+
+    def summary(change):
+        keys = ("status", "repo", "path", "line", "column", "kind", "message", "source")
+        sides = [(change.get(side) or {}).get("message") for side in ("old", "new")]
+        return json.dumps([[change.get(key) for key in keys], sides])
+
+    assert sorted(map(summary, shown)) == sorted(map(summary, saved)) != []
+
+
+@pytest.mark.parametrize("release", [SECOND], ids=["0.2.0"])
+@pytest.mark.parametrize("name", [*inputs.SAVED, "diff"])
+def test_a_saved_comparison_opens_whole_and_in_shards(unpacked, name):
+    saved = json.loads((unpacked / f"saved/{name}.json").read_bytes())
+    root, whole = unpacked / "command", f"../saved/{name}.json"
+    for files in [whole] if name == "diff" else [whole, shards(name)]:
+        merged = run_unchanged(root, f"merge {files} --json", 1).json
+        assert_has_what_was_saved(merged["changes"], saved["changes"])
+    for form in ("text", "markdown", "html"):
+        assert "sample/shapes" in run_unchanged(root, f"merge {whole} --format {form}", 1).out
+
+
+@pytest.mark.xfail(strict=True, reason="merge does not open a saved bisect yet")
+@pytest.mark.parametrize("release", [SECOND], ids=["0.2.0"])
+def test_a_saved_bisect_opens_whole(unpacked):
+    saved = json.loads((unpacked / "saved/bisect.json").read_bytes())["culprits"]
+    merged = run_unchanged(unpacked / "built", "merge ../saved/bisect.json --json", 1).json
+    assert [each["commit"] for each in merged["culprits"]] == [each["commit"] for each in saved]
+    for shown, stored_culprit in zip(merged["culprits"], saved, strict=True):
+        assert_has_what_was_saved(shown["changes"], stored_culprit["changes"])
+
+
+@pytest.mark.parametrize("release", [SECOND], ids=["0.2.0"])
+def test_frozen_dependencies_need_no_new_freeze(unpacked):
+    assert len(list(unpacked.glob("deps/corpora/deps/*.txt"))) == len(inputs.REPOSITORIES)
+    run_unchanged(unpacked / "deps", "freeze")
+
+
+@pytest.mark.parametrize("release", [SECOND], ids=["0.2.0"])
+@pytest.mark.parametrize("measurer", ["fixes", "terse", "rewrite"])
+def test_a_change_within_a_stored_fix_or_hunk_is_noticed(unpacked, measurer):
+    path = unpacked / f"command/corpora/baselines/{measurer}/sample+shapes.txt"
+    path.write_bytes(path.read_bytes().replace(b"DONE", b"GONE", 1))
+    run_unchanged(unpacked / "command", f"diff sample/shapes --measurer {measurer} -j1", 1)
 
 
 def test_the_faults_are_still_anchored_and_killed(unpacked):
@@ -141,5 +219,5 @@ def test_damage_to_a_stored_file_is_noticed(unpacked, file, old, new, line, code
     run_unchanged(unpacked / ("command" if file.startswith("command") else "graph"), line, code)
 
 
-def test_the_first_release_is_among_those_tested():
-    assert "0.1.0" in [each.name for each in stored.RELEASES]
+def test_every_release_is_tested():
+    assert (FIRST.name, SECOND.name) == ("0.1.0", "0.2.0")

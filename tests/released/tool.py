@@ -75,6 +75,69 @@ def as_sarif():
     print(json.dumps({"version": "2.1.0", "runs": [run]}))
 
 
+def as_fixes():
+    """JSON lines whose fixes have the shapes that ruff, ESLint and ShellCheck give them."""
+    for path, line, column, rule, message in findings():
+        start, end = {"row": line, "column": column}, {"row": line, "column": column + 4}
+        text = f'DONE "\u00e9\U0001f600"\r\n\t{os.getcwd()}/{path} in {os.getpid()} ms'
+        edit = {"content": text, "location": start, "end_location": end}
+        span = {"line": line, "column": column, "endLine": line, "endColumn": column + 4}
+        shapes = [
+            {"fix": {"applicability": "safe", "edits": [edit, edit | {"content": ""}]}},
+            {"autofix": {"range": [column - 1, column + 3], "text": text}},
+            {"fix": {"replacements": [span | {"replacement": text, "precedence": 1}]}},
+            {"autofix": {"applicability": "unsafe", "edits": [edit]}},
+        ]
+        finding = {"path": path, "line": line, "column": column, "kind": rule, "message": message}
+        others = {"end": end, "suggestions": [{"fix": {"range": [0, 1], "text": "x"}}]}
+        for number, shape in enumerate(shapes, 1):
+            print(json.dumps(finding | others | shape | {"cell": number % 2}))
+
+
+def as_terse_sarif():
+    """SARIF that leaves out what has a default, with fixes of several forms."""
+    results = []
+    for path, line, column, rule, message in findings():
+        file = {"artifactLocation": {"uri": path}}
+        place = {"physicalLocation": {**file, "region": {"startLine": line, "endLine": line}}}
+        word = {"startLine": line, "startColumn": column, "endColumn": column + 4}
+        start = {"startLine": line, "endLine": line + 1, "endColumn": 1}
+
+        def fix(*regions, file=file):
+            new = {"insertedContent": {"text": 'DONE "\u00e9"\r\n'}}
+            replacements = [{"deletedRegion": region, **new} for region in regions]
+            change = {**file, "replacements": replacements}
+            return {"description": {"text": "Finish it"}, "artifactChanges": [change]}
+
+        for fixes in (
+            [fix(start, word), fix(word)],
+            [fix(word, file={"artifactLocation": {"uri": "README.md"}})],
+            [fix(word, {"charOffset": 1, "charLength": 2})],
+            [fix({"startLine": line})],
+        ):
+            result = {"ruleId": rule, "message": {"text": message}, "locations": [place]}
+            results.append(result | {"relatedLocations": [place], "fixes": fixes})
+    run = {"tool": {"driver": {"name": "tool"}}, "results": results}
+    print(json.dumps({"version": "2.1.0", "runs": [run]}))
+
+
+def as_rewrite():
+    """Hunks that are long, and hunks among lines that repeat."""
+    for path in Path().glob("tables/*"):
+        lines = path.read_text().splitlines(keepends=True)
+        new = []
+        for number, line in enumerate(lines):
+            if number % 37 == 5:
+                new.append(line.upper())
+            elif number % 53 == 7:
+                new += [line, line]
+            elif number % 71 != 9:
+                new.append(line)
+        new[20:50] = [f"a long new line, number {number}\n" for number in range(40)]
+        path.write_text("".join(new[10:] + new[:10]).removesuffix("\n"))
+    as_tree()
+
+
 def as_status():
     sources = [path for path in FILES if path.suffix in LANGUAGES]
     by_language = {}

@@ -1,8 +1,6 @@
 """A stored baseline as the old side of a comparison."""
 
-import posixpath
 import re
-from collections.abc import Collection
 
 from corpora.comparison.differences import Before
 from corpora.comparison.findings import in_order, is_count
@@ -13,8 +11,8 @@ from corpora.documents.formats.baselines import Header
 from corpora.documents.settings.definitions import Definition
 from corpora.measurers import revision_of
 from corpora.model.measurements import Finding
-from corpora.tool.formats.text import without_prefix
 from corpora.tool.masks import IGNORED, ignoring
+from corpora.tool.migration import migrated
 
 
 def as_old_side(
@@ -28,9 +26,9 @@ def as_old_side(
         for pattern in definition.settings.ignore
         if not (isinstance(applied, list) and pattern in applied)
     ]
-    if stored.version == 1 and old.get("format") == "text":
-        paths = {each.path for each in found.sides["new"].runs.steady}
-        findings = _without_prefixes(findings, paths)
+    if stored.version <= 2:
+        current = found.sides["new"].runs.steady
+        findings = migrated(findings, stored.version, old.get("format"), current)
     if added:
         findings = [each if is_count(each) else _masked(each, added) for each in findings]
         if record.stderr:
@@ -43,16 +41,6 @@ def as_old_side(
         redefined=[key for key in sorted({*old, *new}) if old.get(key) != new.get(key)],
         revised=stored.revision != revision_of(definition.settings.builtin),
     )
-
-
-def _without_prefixes(findings: list[Finding], paths: Collection[str]) -> list[Finding]:
-    """Version 1 took words such as "In file included from" for a part of the path."""
-    mended = {
-        path: posixpath.normpath(rest)
-        for path in {each.path for each in findings}.difference(paths)
-        if (rest := without_prefix(path)) != path
-    }
-    return [f._replace(path=mended[f.path]) if f.path in mended else f for f in findings]
 
 
 def _masked(finding: Finding, patterns: list[re.Pattern[str]]) -> Finding:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import repeat
+from operator import attrgetter
 from sys import intern
 from types import NoneType
 from typing import Any
@@ -145,6 +146,10 @@ def column(entries: list[Any], path: str) -> list[Any]:
     """What lies at the path in each of many objects, which are all dicts or all records."""
     steps = steps_of(path)
     while steps and isinstance(next(filter(is_set, entries), None), msgspec.Struct):
-        # A parent that is null or ABSENT has no such attribute, and stands for its child.
-        entries = list(map(getattr, entries, repeat(_attribute(steps.pop(0))), entries))
+        name = _attribute(steps.pop(0))
+        try:
+            entries = list(map(attrgetter(name), entries))
+        except AttributeError:
+            # A parent that is null or ABSENT has no such attribute, and stands for its child.
+            entries = list(map(getattr, entries, repeat(name), entries))
     return list(map(_getter(steps), entries)) if steps else entries

@@ -1,8 +1,8 @@
 """Reading JSON of any size in bounded memory. Every refusal names the line and the cause.
 
-msgspec decodes JSON lines and the elements of a large array, a piece of the output at a time. The
-standard parser reads the rest, and any piece that msgspec refuses: it accepts half a surrogate
-pair (as in a file name that is not UTF-8), and says where a value ends.
+msgspec decodes JSON lines, a piece of the output at a time. It cannot read a part of a document,
+so the standard parser reads those, an element at a time. That also reads any lines that msgspec
+refuses: it accepts half a surrogate pair, as in a file name that is not UTF-8.
 """
 
 import json
@@ -21,7 +21,7 @@ _STARTS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:["{\]]|$))')
 _NOT_SPACE = re.compile(r"[^ \t\n]")
 _MORE_JSON = re.compile(r'(?:^|(?<=[\]}]))\ *[{\[]\s*["{\]]', re.M)
 _BAD_NUMBER = re.compile(r"[:,\[]\s*(-?(?:NaN|Infinity|\d{4301}))")
-_NEXT_ELEMENT = re.compile(r'(\s*,)\s*\{\s*"[^"]*"')
+_COMMA = re.compile(r",[ \t\n]*")
 _SLOW_BATCH = 200
 _TOO_MANY = b"[" * (limits.NESTING + 1)
 _LONG_LINE = 64 * 1024
@@ -30,26 +30,14 @@ _MARGIN = 16
 
 # int() refuses NaN and Infinity, which the standard parser would take.
 _decode = json.JSONDecoder(parse_constant=int).raw_decode
-_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
-
-
-def _outline(data: bytes, separator: bytes) -> bytes:
-    """Only the separators, and a `[` for each object or array. That bounds a value's depth."""
-    others = bytes(range(256)).translate(None, b"{[" + separator)
-    return data.translate(bytes.maketrans(b"{", b"["), others)
+_NOT_OUTLINE = bytes(range(256)).translate(None, b"{[\n")
 
 
 class JsonStream:
-    """A reader of successive JSON values.
+    """Reads JSON values in turn. A line of other text between them is skipped if `ignored`."""
 
-    A line of other text between them is skipped if `ignored` says so. With `quick`, `load` reads
-    ahead, and its `shrink` must have no effect and refuse an element by raising ValueError.
-    """
-
-    def __init__(
-        self, output: Output, ignored: Callable[[str], bool] | None = None, *, quick: bool = False
-    ) -> None:
-        self._pieces, self._ignored, self._quick = output.pieces(), ignored, quick
+    def __init__(self, output: Output, ignored: Callable[[str], bool] | None = None) -> None:
+        self._pieces, self._ignored = output.pieces(), ignored
         self._text = ""
         self._at = self._counted = self._slow_until = 0
         self._line = 1
@@ -104,7 +92,8 @@ class JsonStream:
 
     def value(self, depth: int = 0) -> Any:
         """The next value, whole. It lies within `depth` objects and arrays."""
-        self.peek()
+        if self._text[self._at : self._at + 1] in " \t\n":
+            self.peek()
         while True:
             try:
                 value, end = _decode(self._text, self._at)
@@ -157,7 +146,8 @@ class JsonStream:
         if (end := self._text.rfind("\n", self._at)) < 0:
             return []
         data, self._slow_until = self._text[self._at : end].encode(), end
-        outline = _outline(data, b"\n")
+        # Only the line ends are left, and a [ for each object or array, which bounds the depth.
+        outline = data.translate(bytes.maketrans(b"{", b"["), _NOT_OUTLINE)
         with suppress(msgspec.DecodeError, RecursionError):
             if _TOO_MANY not in outline and len(batch := decode(data)) == outline.count(b"\n") + 1:
                 self._line = self.line + len(batch) - 1
@@ -176,7 +166,7 @@ class JsonStream:
         if first == "[":
             if keys:
                 return [self.load(keys, shrink, depth + 1) for _ in self._elements("]")]
-            return self._array(shrink, depth + 1)
+            return [shrink(self.value(depth + 1)) for _ in self._elements("]")]
         if first != "{" or not keys:
             value = self.value(depth)
             return value if keys or value is None else shrink(value)
@@ -192,41 +182,18 @@ class JsonStream:
             )
         return members
 
-    def _array(self, shrink: Callable[[Any], Any], depth: int) -> list[Any]:
-        items = []
-        for _ in self._elements("]"):
-            items.append(shrink(self.value(depth)))
-            if self._quick and self._at >= self._slow_until:
-                items += self._run_of_elements(shrink, depth)
-        return items
-
-    def _run_of_elements(self, shrink: Callable[[Any], Any], depth: int) -> list[Any]:
-        """The following elements that the buffer holds whole, or none if anything is amiss.
-
-        The run is guessed to end at the last text that looks like the start of its first element.
-        It parses as an array only if the guess is right.
-        """
-        if not (start := _NEXT_ELEMENT.match(self._text, self._at)):
-            return []
-        end = self._slow_until = self._text.rfind(start[0])
-        with suppress(msgspec.DecodeError, ValueError, RecursionError):
-            raw = _split_array(f"[{self._text[start.end(1) : end]}]")
-            values, most = list(map(msgspec.json.decode, raw)), limits.NESTING - depth
-            outlines = _outline(b"\0".join(raw), b"\0").split(b"\0")
-            pairs = zip(outlines, values, strict=False)
-            if raw and not any(len(each) > most and deeper_than(v, most) for each, v in pairs):
-                items = list(map(shrink, values))
-                self._at = end
-                return items
-        return []
-
     def _elements(self, closer: str) -> Iterator[None]:
         """Step to each element of the object or array that opens here."""
         self._at += 1
         if self.peek() != closer:
             yield
-            while self.peek() != closer:
-                self._skip(",")
+            while True:
+                if comma := _COMMA.match(self._text, self._at):
+                    self._at = comma.end()
+                elif self.peek() == closer:
+                    break
+                else:
+                    self._skip(",")
                 yield
         self._at += 1
 

@@ -5,6 +5,7 @@ There may be millions, so they are handled in batches, with one list for each pa
 
 import math
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
@@ -24,6 +25,7 @@ from corpora.model.text import counted, some
 from corpora.model.trees import Tree
 from corpora.system.processes import pause
 from corpora.tool.fields import shown
+from corpora.tool.fixes import Fix
 from corpora.tool.masks import Masks, encodable
 from corpora.tool.output import Unusable
 
@@ -78,6 +80,7 @@ class Batch(NamedTuple):
     values: Sequence[float | None]
     details: Sequence[str]
     cells: Sequence[int]
+    fixes: Sequence[Fix]
 
 
 class Tally:
@@ -118,9 +121,10 @@ class Tally:
         value: float | None = None,
         detail: str = "",
         cell: int = 0,
+        fix: Fix = (),
     ) -> None:
         """Add a finding as the tool gave it. A fatal one raises Unusable, by `measurement`."""
-        self._pending.append((path, line, column, kind, message, value, detail, cell))
+        self._pending.append((path, line, column, kind, message, value, detail, cell, fix))
         if len(self._pending) == BATCH:
             self._flush()
 
@@ -152,7 +156,7 @@ class Tally:
             batch.values,
             details,
             batch.cells,
-            [()] * len(paths),
+            self._masked_fixes(batch.fixes),
         )
         # This is `Finding(*row)` without a call in Python for each.
         findings = map(tuple.__new__, repeat(Finding), zip(*parts, strict=True))
@@ -202,6 +206,19 @@ class Tally:
         rows, self._pending = self._pending, []
         if rows:
             self.extend(Batch(*zip(*rows, strict=True)))
+
+    def _masked_fixes(self, fixes: Sequence[Fix]) -> Sequence[Fix]:
+        """Mask the text of each edit, but keep its line endings and escapes."""
+        texts = [edit.text for fix in fixes for edit in fix]
+        if self.masks.messages(texts) == texts:
+            return fixes
+
+        def masked(text: str) -> str:
+            parts = re.split("([\r\x1b])", text)
+            parts[::2] = map(self.masks.message, parts[::2])
+            return "".join(parts)
+
+        return [tuple(edit._replace(text=masked(edit.text)) for edit in fix) for fix in fixes]
 
     def _shared(self, texts: Sequence[str]) -> list[str]:
         """The same texts, with one string for equal ones."""

@@ -25,6 +25,7 @@ from corpora.tool.fields import (
     record_type,
     shown,
 )
+from corpora.tool.fixes import Fix, may_hold_fix, take_fix
 from corpora.tool.formats import Finished
 from corpora.tool.json_stream import JsonStream
 from corpora.tool.output import Unusable
@@ -137,6 +138,7 @@ def _batch(columns: Columns, fields: JsonFields, detail: Sequence[str]) -> Batch
     values: list[float | None] = [None] * size
     if fields.value:
         values = [None if each is ABSENT else score(each) for each in columns[fields.value]]
+    details, fixes = _details(columns, detail, size)
     return Batch(
         _texts(columns[fields.path], "path"),
         _positions(columns[fields.line], "line", fields.first_line),
@@ -144,8 +146,9 @@ def _batch(columns: Columns, fields: JsonFields, detail: Sequence[str]) -> Batch
         _texts(columns[fields.kind], "kind"),
         _texts(columns[fields.message], "message"),
         values,
-        _details(columns, detail) if detail else [""] * size,
+        details,
         _positions(columns[fields.cell], "cell", 1) if fields.cell else [0] * size,
+        fixes,
     )
 
 
@@ -159,9 +162,25 @@ def _refuse_first_bad(columns: Columns, lines: Sequence[int], fields: JsonFields
             ) from None
 
 
-def _details(columns: Columns, paths: Sequence[str]) -> list[str]:
-    lines = (detail_lines(path, columns[path]) for path in paths)
-    return [text[1:] for text in map("".join, zip(*lines, strict=True))]
+def _details(columns: Columns, paths: Sequence[str], size: int) -> tuple[list[str], list[Fix]]:
+    """The detail and the fix of each finding."""
+    fixes: list[Fix] = [()] * size
+    lines = []
+    for path in paths:
+        values = columns[path]
+        if may_hold_fix(path):
+            values = list(values)
+            for index, value in enumerate(values):
+                if value is not None and value is not ABSENT:
+                    # A tuple is what `_Reader` has split already.
+                    values[index], fix = value if type(value) is tuple else take_fix(value)
+                    fixes[index] += fix
+            if not any(values):
+                continue
+        lines.append(detail_lines(path, values))
+    if not lines:
+        return [""] * size, fixes
+    return [text[1:] for text in map("".join, zip(*lines, strict=True))], fixes
 
 
 def _positions(values: Sequence[Any], name: str, first: int) -> Sequence[int]:
@@ -200,7 +219,11 @@ class _Reader:
         self._route = fields.items.split(".") if fields.items else []
         self._paths = [*dict.fromkeys([*parts, *detail])]
         self._getters = [getter(path) for path in self._paths]
-        self._detail_only = range(len(set(parts)), len(self._paths))
+        self._compactors = [
+            (index, take_fix if may_hold_fix(path) else as_detail)
+            for index, path in enumerate(self._paths)
+            if path not in parts
+        ]
         self._errors = getter(fields.errors) if fields.errors else None
         self._wanted = condition(fields.where)
 
@@ -265,9 +288,9 @@ class _Reader:
     def _values(self, entry: dict[str, Any]) -> tuple[Any, ...]:
         """What an object holds at each path, in little memory: all are kept to a document's end."""
         values = [get(entry) for get in self._getters]
-        for index in self._detail_only:
-            if values[index] is not ABSENT:
-                values[index] = as_detail(values[index])
+        for index, compact in self._compactors:
+            if values[index] is not ABSENT and values[index] is not None:
+                values[index] = compact(values[index])
         return tuple([intern(each) if type(each) is str else each for each in values])
 
     def _shrink(self, entry: Any) -> _Found | None:

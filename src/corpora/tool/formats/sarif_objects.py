@@ -1,48 +1,193 @@
-"""Reading the members of SARIF's objects. ValueError says which one has the wrong type."""
+"""The parts of SARIF 2.1.0 that are read, with the defaults that its specification gives them."""
 
-from sys import intern
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from corpora.tool.fields import shown
+import msgspec
+
+from corpora.model import limits
 
 T = TypeVar("T")
-Object = dict[str, Any]
-Artifact = tuple[str | None, str | None, int | None]
-"""The URI, the id of its base, and the index among the run's artifacts."""
-
-_NAMES = {dict: "an object", list: "an array", str: "a string", int: "an integer"}
+Position = Annotated[int, msgspec.Meta(le=limits.COUNT)]
 
 
-def member(parent: Object, key: str, expected: type[T]) -> T | None:
-    value = parent.get(key)
-    if value is None or type(value) is expected:
-        return value
-    raise ValueError(f'"{key}" is {shown(value)}, not {_NAMES[expected]}')
+class Object(msgspec.Struct, frozen=True, gc=False, rename="camel"):
+    """An index or an offset of -1, and a line or a column of 0, mean that there is none."""
 
 
-def object_at(parent: Object, key: str) -> Object:
-    return member(parent, key, dict) or {}
+class Message(Object, frozen=True):
+    text: str | None = None
+    markdown: str | None = None
+    id: str = ""
+    arguments: tuple[str | int | float | bool, ...] = ()
 
 
-def objects_at(parent: Object, key: str) -> list[Object]:
-    items = member(parent, key, list) or []
-    for item in items:
-        if type(item) is not dict:
-            raise ValueError(f'"{key}" holds {shown(item)}, not an object')
-    return items
+class ArtifactLocation(Object, frozen=True):
+    uri: str | None = None
+    uri_base_id: str | None = None
+    index: int = -1
 
 
-def index_at(parent: Object, key: str) -> int | None:
-    index = member(parent, key, int)
-    return None if index is None or index < 0 else index
+class Region(Object, frozen=True):
+    start_line: Position = 0
+    start_column: Position = 1
+    end_line: Position = 0
+    end_column: Position = 0
+    char_offset: int = -1
+    char_length: int = 0
+    byte_offset: int = -1
+    byte_length: int = 0
 
 
-def element(items: list[Object], index: int, name: str) -> Object:
-    if index >= len(items):
-        raise ValueError(f"a result refers to {name} {index}, and there are only {len(items)}")
-    return items[index]
+class PhysicalLocation(Object, frozen=True):
+    artifact_location: ArtifactLocation | None = None
+    region: Region = Region()
 
 
-def artifact_of(location: Object) -> Artifact:
-    uri, base = member(location, "uri", str), member(location, "uriBaseId", str)
-    return uri and intern(uri), base and intern(base), index_at(location, "index")
+class Location(Object, frozen=True):
+    physical_location: PhysicalLocation | None = None
+    message: Any = None
+
+
+class FlowStep(Object, frozen=True):
+    location: Location = Location()
+
+
+class ThreadFlow(Object, frozen=True):
+    locations: tuple[FlowStep, ...] = ()
+
+
+class CodeFlow(Object, frozen=True):
+    thread_flows: tuple[ThreadFlow, ...] = ()
+
+
+class Content(Object, frozen=True):
+    text: str = ""
+    binary: str = ""
+
+
+class Replacement(Object, frozen=True):
+    deleted_region: Region = Region()
+    inserted_content: Content = Content()
+
+
+class ArtifactChange(Object, frozen=True):
+    artifact_location: ArtifactLocation = ArtifactLocation()
+    replacements: tuple[Replacement, ...] = ()
+
+
+class ProposedFix(Object, frozen=True):
+    description: Any = None
+    artifact_changes: tuple[ArtifactChange, ...] = ()
+
+
+class ComponentReference(Object, frozen=True):
+    index: int = -1
+    guid: str = ""
+    name: str = ""
+
+
+class RuleReference(Object, frozen=True):
+    id: str = ""
+    index: int = -1
+    guid: str = ""
+    tool_component: ComponentReference = ComponentReference()
+
+
+class Suppression(Object, frozen=True):
+    status: str = "accepted"
+
+
+class Provenance(Object, frozen=True):
+    invocation_index: int = -1
+
+
+class Result(Object, frozen=True):
+    rule_id: str = ""
+    rule_index: int = -1
+    rule: RuleReference | None = None
+    kind: str = "fail"
+    level: str = ""
+    message: Message = Message()
+    locations: tuple[Location, ...] = ()
+    analysis_target: ArtifactLocation = ArtifactLocation()
+    related_locations: tuple[Location, ...] = ()
+    code_flows: tuple[CodeFlow, ...] = ()
+    fixes: tuple[ProposedFix, ...] = ()
+    suppressions: tuple[Suppression, ...] = ()
+    baseline_state: str = ""
+    provenance: Provenance = Provenance()
+
+
+class RuleConfiguration(Object, frozen=True):
+    level: str = ""
+
+
+class RuleDescriptor(Object, frozen=True):
+    id: str = ""
+    guid: str = ""
+    message_strings: dict[str, Message] = {}
+    default_configuration: RuleConfiguration = RuleConfiguration()
+
+
+class Component(Object, frozen=True):
+    name: str = ""
+    guid: str = ""
+    rules: tuple[RuleDescriptor, ...] = ()
+    global_message_strings: dict[str, Message] = {}
+
+
+class Components(Object, frozen=True):
+    driver: Component = msgspec.field(default_factory=Component)
+    extensions: tuple[Component, ...] = ()
+
+
+class Override(Object, frozen=True):
+    descriptor: RuleReference = RuleReference()
+    configuration: RuleConfiguration = RuleConfiguration()
+
+
+class Notification(Object, frozen=True):
+    level: str = "warning"
+    message: Message = Message()
+
+
+class ToolInvocation(Object, frozen=True):
+    execution_successful: bool = True
+    tool_execution_notifications: tuple[Notification, ...] = ()
+    tool_configuration_notifications: tuple[Notification, ...] = ()
+    rule_configuration_overrides: tuple[Override, ...] = ()
+
+
+class Artifact(Object, frozen=True):
+    location: ArtifactLocation = ArtifactLocation()
+
+
+class SarifRun(Object, frozen=True):
+    results: list[Any] | None = None
+    tool: Components = Components()
+    invocations: tuple[ToolInvocation, ...] = ()
+    artifacts: tuple[Artifact, ...] = ()
+    original_uri_base_ids: dict[str, ArtifactLocation] = {}
+    column_kind: str = "unicodeCodePoints"
+
+
+class Log(Object, frozen=True):
+    version: str = "2.1.0"
+    runs: tuple[SarifRun, ...] = ()
+
+
+def decoded(value: Any, expected: type[T]) -> T:
+    """Parsed JSON as one of these types. ValidationError names the member that does not fit."""
+    try:
+        return msgspec.convert(value, expected)
+    except msgspec.ValidationError:
+        # Some tools print null for what they leave out, or a number in quotes.
+        return msgspec.convert(_without_nulls(value), expected, strict=False)
+
+
+def _without_nulls(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    if type(value) is list:
+        return [_without_nulls(item) for item in value]
+    return value

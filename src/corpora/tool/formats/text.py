@@ -37,7 +37,9 @@ _LEADING_RULE = re.compile(
     re.VERBOSE,
 )
 _TRAILING_RULE = re.compile(r"\[([^\s\[\]]+)\]")
-# What tools print before a path, and a pattern takes in with it.
+_LONGEST_PREFIX = 300
+_BOUNDARY = re.compile(r"[\s:\]>|=]\s*")
+# What tools often print before a path. It is known even where the path is no file of the corpus.
 _PREFIX = re.compile(
     r"""(?:\s*(?:(?:in\ file\ included\ )?from\ |inlined\ from\ .*\ at\ |at\ |-->|:::
     | (?:fatal\ )?(?:error|warning|note|info)(?:\[\w+\])?:\ |\[(?:error|warn|warning|info)\]\ (?!\[)
@@ -126,7 +128,7 @@ def _adder(
     line_of, column_of, cell_of = (
         cache(partial(position, name=name)) for name in ("line", "column", "cell")
     )
-    path_of = cache(lambda raw: raw if tally.tracks(raw) else without_prefix(raw))
+    split = cache(partial(split_prefix, is_file=tally.tracks))
 
     def add(match: re.Match[str], number: int, under: Sequence[str]) -> None:
         path, line, column, kind, message, value, cell, detail = parts((*match.groups(""), ""))
@@ -142,13 +144,28 @@ def _adder(
             raise Unusable(
                 f'printed a finding on line {number}, but {error}. Correct "pattern".'
             ) from None
-        tally.add(path_of(path), line, column, kind, message, value, detail, cell)
+        prefix, path = split(path)
+        if prefix:
+            detail = with_prefix(prefix, detail)
+        tally.add(path, line, column, kind, message, value, detail, cell)
 
     return add
 
 
-def without_prefix(path: str) -> str:
-    return _PREFIX.sub("", path, count=1)
+def split_prefix(text: str, is_file: Callable[[str], bool]) -> tuple[str, str]:
+    """Split what a pattern took for a path into any words before the path, and the path."""
+    if is_file(text):
+        return "", text
+    for boundary in _BOUNDARY.finditer(text[:_LONGEST_PREFIX]):
+        if (rest := text[boundary.end() :]) and is_file(rest):
+            return text[: boundary.end()].strip(), rest
+    rest = _PREFIX.sub("", text, count=1)
+    return text.removesuffix(rest).strip(), rest
+
+
+def with_prefix(prefix: str, detail: str) -> str:
+    """The words before a path may give the level or the rule, so they are compared too."""
+    return f"prefix: {prefix}\n{detail}".removesuffix("\n") if prefix else detail
 
 
 def _rule_in(message: str) -> tuple[str, str]:
