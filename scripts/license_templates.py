@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from corpora.licenses.alignment import spaced, words_of
 from corpora.licenses.reading import plain_id
 from corpora.licenses.templates import DATA, NAME, OPTIONAL
-from corpora.licenses.words import spaced, words_of
 
 FAMILIES = {
     "permissive": """

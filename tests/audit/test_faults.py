@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import corpora
-from corpora.audit.faults.run_results import load_error_line
+from corpora.audit.faults.copies import load_error_line
 from corpora.documents.formats.faults import FaultTests
 from tests.support.repos import git
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from corpora.audit.faults.throws import thrown
+from corpora.audit.faults.failures import thrown
 from corpora.measurers.risk.layout import is_test
 from corpora.model.trees import Tree, TreeFile
 from tests.audit.test_faults import catalogue

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from corpora.errors import ToolError, ToolTimeout
-from corpora.measurers import packs
+from corpora.measurers import per_file as packs
 from corpora.measurers.per_file import scan
 from corpora.model import limits
 from corpora.model.measurements import Context, in_process

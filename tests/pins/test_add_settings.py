@@ -9,9 +9,8 @@ import pytest
 
 import corpora
 from corpora.documents.remotes import mirror_urls
-from corpora.documents.requests import parse_source
+from corpora.documents.requests import parse_source, starter_requests
 from corpora.documents.settings.config import CorpusSettings
-from corpora.documents.starters import starter_requests
 from corpora.errors import CorporaError
 from corpora.model.pinning import Request
 from tests.support.licenses import GPL

@@ -10,7 +10,7 @@ from corpora.comparison.diffing import diff
 from corpora.comparison.matching import match
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change, Shift
-from corpora.model.findings import in_order, normalised
+from corpora.model.results import in_order, normalised
 from tests.support.baselines import at, corpus, result_of, side
 
 A, B, C = at(1, message="a"), at(1, message="b"), at(1, message="c")

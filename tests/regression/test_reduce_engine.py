@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from corpora.model.progress import Progress
 from corpora.search.narrowing import remove_unneeded, shared
-from corpora.search.reduce.cases import Position
 from corpora.search.reduce.engine import reduce
+from corpora.search.reduce.source import Position
 
 PYTHON = b'''\
 """A module."""

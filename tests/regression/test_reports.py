@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from corpora.comparison.permalinks import commit_link, permalink
+from corpora.comparison.excerpts import commit_link, permalink
 from corpora.model.differences import Change, Excerpt, Flaky
 from corpora.model.pins import Failure, Pin
 from corpora.model.text import printable

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from corpora.model.risk import FileRisk, Score
-from corpora.reports.risk_treemap import ASPECT, treemap
+from corpora.reports.risk_page import ASPECT, treemap
 
 
 def files_of(sizes):

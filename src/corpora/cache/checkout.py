@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from corpora.cache import git
-from corpora.cache.comparison import TreeComparison, compare
 from corpora.cache.deadline import Deadline
 from corpora.cache.git_errors import NO_COMMIT, diagnose
 from corpora.cache.objects import (
@@ -22,7 +21,7 @@ from corpora.cache.objects import (
     list_commit,
 )
 from corpora.cache.remotes import download
-from corpora.cache.verification import describe
+from corpora.cache.verification import TreeComparison, compare, describe
 from corpora.errors import FetchError
 from corpora.model.text import printable
 

@@ -11,9 +11,8 @@ from corpora.documents.formats.baselines import Decoder, Header
 from corpora.documents.formats.manifest import Entry
 from corpora.documents.settings.definitions import Definition
 from corpora.measurers import revision_of
-from corpora.model.findings import in_order, is_count
 from corpora.model.measurements import ENDING_KINDS, Crash, Finding, Snapshot
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, in_order, is_count
 from corpora.runner.run import Run
 from corpora.tool.masks import IGNORED, ignoring
 from corpora.tool.migration import migrated

@@ -18,11 +18,10 @@ from corpora.comparison.running import (
 )
 from corpora.documents.formats.shards import Stamp
 from corpora.model.differences import CorpusDiff, DiffResult, Flaky, Shift, SideName, SideNames
-from corpora.model.findings import exact, in_order, is_count
 from corpora.model.languages import OTHER, language_of
 from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, exact, in_order, is_count
 from corpora.model.timings import Usage
 from corpora.runner.jobs import Job
 from corpora.runner.run import Run

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from corpora.comparison.matching import Matched, match, without
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change, ChangeType
-from corpora.model.findings import in_order
 from corpora.model.measurements import CRASH_KINDS, ENDING_KINDS, OUTPUT_KINDS, Crash, Finding
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, in_order
 from corpora.tool.stderr import is_error
 
 

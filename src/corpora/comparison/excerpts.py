@@ -1,4 +1,4 @@
-"""Permalinks and source lines for the changes that can be shown.
+"""Permalinks and source lines for the changes that can be shown. No link holds a token.
 
 A job of its own reads the lines, since a cluster's workers share no disk with the parent. It is
 asked only for those places, so no tree travels.
@@ -6,22 +6,68 @@ asked only for those places, so no tree travels.
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
 
-from corpora.cache.files import use_files
-from corpora.comparison.permalinks import permalink
+from corpora.cache.verification import use_files
+from corpora.documents.urls import parse_url
 from corpora.errors import UsageError
 from corpora.model.differences import MOST_CONTEXT, CorpusDiff, Excerpt, Place
-from corpora.model.findings import portable
 from corpora.model.options import Options
 from corpora.model.progress import Progress
+from corpora.model.results import portable
 from corpora.model.text import some
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import Run, open_run
 from corpora.syntax.sources import read_source
+
+
+class _Forge(NamedTuple):
+    tree: str = "tree"
+    file: str = "blob"
+    line: str = "#L"
+
+
+# By the first word of the host. Any other is taken to be laid out as GitHub is.
+_FORGES = {
+    "gitlab": _Forge("-/tree", "-/blob"),
+    "bitbucket": _Forge("src", "src", "#lines-"),
+    "codeberg": _Forge("src/commit", "src/commit"),
+}
+# A forge renders these, and has no line to jump to unless it is asked for the source.
+_RENDERED = (".md", ".markdown", ".rst", ".adoc", ".ipynb", ".csv", ".tsv", ".svg")
+
+
+@lru_cache
+def _home(remote: str) -> tuple[str | None, _Forge]:
+    """Find a repository's web page and its layout. A local folder has no page."""
+    url = parse_url(remote)
+    if url is None or url.scheme == "file" or not re.fullmatch(r"(?a)(?!/)[\w.~%+/-]+", url.path):
+        return None, _Forge()
+    scheme, port = (url.scheme, url.port) if url.scheme.startswith("http") else ("https", "")
+    path = url.path.rstrip("/").removesuffix(".git")
+    return f"{scheme}://{url.host}{port}/{path}", _FORGES.get(url.host.partition(".")[0], _Forge())
+
+
+def commit_link(remote: str, sha: str) -> str | None:
+    """Link to the whole tree at a commit."""
+    home, forge = _home(remote)
+    return home and f"{home}/{forge.tree}/{sha}"
+
+
+def permalink(remote: str, sha: str, path: str, line: int) -> str | None:
+    """Link to a line of a file, or to the whole file if `line` is 0."""
+    home, forge = _home(remote)
+    plain = "?plain=1" if path.lower().endswith(_RENDERED) else ""
+    anchor = f"{plain}{forge.line}{line}" if line else ""
+    return home and f"{home}/{forge.file}/{sha}/{quote(path, errors='surrogateescape')}{anchor}"
+
 
 _WIDTH = 160
 _Wanted = Mapping[str, Mapping[int, Collection[int]]]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from corpora.model.findings import exact, is_count
 from corpora.model.measurements import Finding
+from corpora.model.results import exact, is_count
 
 _Findings = Sequence[Finding]
 

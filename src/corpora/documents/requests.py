@@ -1,16 +1,85 @@
-"""Parse the repositories given to `add`: `owner/name`, `owner/name@ref`, a URL, or a list."""
+"""The repositories given to `add`: as arguments, in a file, or as a starter set."""
 
 import os
 import re
+import tomllib
 from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import PurePath
 from urllib.parse import unquote
 
 from corpora.documents.pins import repo_problem
-from corpora.documents.request_lists import format_of, list_items, not_a_list
 from corpora.documents.text.decoding import Text
+from corpora.documents.text.json_text import parse_json
 from corpora.documents.urls import Url, parse_url, quoted
-from corpora.errors import InvalidRepo, Problem
+from corpora.errors import InvalidDocument, InvalidRepo, Problem, UsageError
 from corpora.model.pinning import Request
+from corpora.model.text import did_you_mean
+
+_LIST_SUFFIXES = ("", ".txt", ".list", ".lst")
+_FORMAT_BY_SUFFIX = {
+    ".csv": "CSV",
+    ".html": "HTML",
+    ".jsonl": "JSON Lines",
+    ".md": "Markdown",
+    ".py": "Python",
+    ".toml": "TOML",
+    ".tsv": "TSV",
+    ".xml": "XML",
+    ".yaml": "YAML",
+    ".yml": "YAML",
+}
+_FORMAT_BY_FIRST_LINE = {
+    r"\{.*\}$": "JSON Lines",
+    r"<": "XML or HTML",
+    r"(?:import|from|def|class) |\"\"\"": "Python",
+    r"\[+[\w.\"/-]+\]+$|[\w.-]+ *= ": "TOML",
+    r"---|- |[\w-]+:(?: |$)": "YAML",
+    r"[*|] ": "Markdown",
+    r"[^,;]*[,;]\S": "CSV",
+    r"[^\t]*\t": "TSV",
+}
+
+
+def list_items(listing: Text) -> list[tuple[str, int]]:
+    """Return each item of a list with its line. Raises InvalidDocument for other JSON."""
+    if conflicts := listing.leftovers():
+        raise InvalidDocument(conflicts)
+    lines = [
+        (text, number)
+        for number, line in enumerate(re.split(r"\r\n|\r|\n", listing.content), 1)
+        if (text := re.split(r"(?:^|\s)#", line.replace("\ufeff", ""), maxsplit=1)[0].strip())
+    ]
+    # A TOML table also starts with a bracket, and each of JSON Lines with a brace.
+    opens_json = re.match(r'\s*(?:(?:\[\s*)+[]"{\d]|\{)', listing.content)
+    if not opens_json or (len(lines) > 1 and re.fullmatch(r"\{.*\}", lines[0][0])):
+        return lines
+    source = parse_json(listing)
+    if not isinstance(source.data, list):
+        raise not_a_list(listing.file, "a JSON object")
+    for index, item in enumerate(source.data):
+        if not isinstance(item, str):
+            what = "objects" if isinstance(item, dict) else "values other than strings"
+            raise not_a_list(listing.file, f"a JSON array with {what}", source.line(index))
+    return [(item.strip(), source.line(index)) for index, item in enumerate(source.data)]
+
+
+def format_of(file: str, first_line: str = "") -> str | None:
+    """Name a file's format by its suffix or its first line. None if it may be a plain list."""
+    suffix = PurePath(file).suffix.lower()
+    by_line = (name for start, name in _FORMAT_BY_FIRST_LINE.items() if re.match(start, first_line))
+    if suffix in _LIST_SUFFIXES or suffix == ".json":
+        return next(by_line, None)
+    return _FORMAT_BY_SUFFIX.get(suffix, f"a {suffix} file")
+
+
+def not_a_list(file: str, what: str, line: int | None = None) -> InvalidDocument:
+    message = (
+        f"this is {what}, not a list of repositories. "
+        "--from reads one owner/name or URL a line, or a JSON array of them."
+    )
+    return InvalidDocument([Problem(message, file, line)])
+
 
 # GitLab puts "/-/" between a project, however deep in groups, and its pages.
 _GITLAB_PATH = re.compile(r"(?P<repo>[^@]+?)/-/(?P<page>.*)")
@@ -158,3 +227,18 @@ def parse_requests(arguments: Iterable[str], listing: Text | None = None) -> lis
     if problems:
         raise InvalidRepo(problems)
     return list(requests.values())
+
+
+def starter_requests(language: str) -> list[Request]:
+    """Return a request for each repository of a language's set, at its measured commit."""
+    sets = tomllib.loads(files("corpora.documents").joinpath("starters.toml").read_text("utf-8"))
+    entries = sets.get(language.strip().lower().replace("#", "sharp"))
+    if entries is None:
+        raise UsageError(
+            f'--starter: there is no set for "{language}".{did_you_mean(language, list(sets))} '
+            f"There are {', '.join(sets)}."
+        )
+    return [
+        Request(repo, (entry.pop("sha"),), defaults={k: tuple(v) for k, v in entry.items()})
+        for repo, entry in entries.items()
+    ]

@@ -3,11 +3,36 @@
 A score of similarity cannot do this job: one added word can turn a grant into a ban.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from corpora.licenses.templates import NAME, OPTIONAL, Template, templates
-from corpora.licenses.words import spaced
+
+_VERSION = re.compile(r"\bv(?:ersion|\.)?\s*(\d(?:\.[1-9])?)")
+_WORD = re.compile(r"version\d(?:\.\d)?|[^\W\d_]{2,}")
+_BULLETS = ("ii", "iii", "iv", "vi", "vii", "viii", "ix")
+_MARKUP = ("br", "nbsp", "quot", "amp", "lt", "gt")
+_SPELLINGS = {
+    **dict.fromkeys((*_BULLETS, *_MARKUP), ""),
+    "licence": "license",
+    "licences": "licenses",
+    "licenced": "licensed",
+    "sublicence": "sublicense",
+    "http": "https",
+}
+
+
+def words_of(text: str) -> list[str]:
+    """Split a text into lower-case words. Drop numbers, except versions like `version2.1`."""
+    found = _WORD.findall(_VERSION.sub(r"version\1 ", text.lower()))
+    return list(filter(None, map(_SPELLINGS.get, found, found)))
+
+
+def spaced(words: list[str]) -> str:
+    """Join words with a space on both sides of each, so that a search finds whole words."""
+    return f" {' '.join(words)} "
+
 
 _MIN_SHARE = 0.75
 _MAX_SKIPPED = 120

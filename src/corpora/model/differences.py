@@ -219,9 +219,6 @@ class CorpusDiff:
     def totals(self) -> Totals:
         return Totals.of((*self.kinds.values(), self.hidden))
 
-    def sample(self, kind: str, status: Status) -> Sequence[Change]:
-        return self.groups.get((kind, status), ())[:SAMPLE]
-
     def excerpt(self, finding: Finding) -> Excerpt:
         return self.excerpts.get(place_of(finding), Excerpt())
 

@@ -6,9 +6,13 @@ from pathlib import Path
 
 from corpora.documents.pins import repo_problem
 from corpora.documents.remotes import checked_remote, filled, is_local, remote_url
-from corpora.documents.request_lists import format_of, not_a_list
-from corpora.documents.requests import parse_requests, parse_source
-from corpora.documents.starters import starter_requests
+from corpora.documents.requests import (
+    format_of,
+    not_a_list,
+    parse_requests,
+    parse_source,
+    starter_requests,
+)
 from corpora.documents.text.decoding import Text
 from corpora.documents.urls import quoted, without_secrets
 from corpora.errors import InvalidDocument, UsageError

@@ -1,4 +1,4 @@
-"""A pool of worker processes in which a death fails one call and no other.
+"""Threads for this machine's jobs, and worker processes in which a death fails only one call.
 
 The standard library's pool fails every pending call when one worker dies, and its workers
 import the caller's main script again. These workers are plain child processes.
@@ -9,16 +9,41 @@ import queue
 import selectors
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 from corpora.errors import WorkerError
-from corpora.system.processes import pause, supervised
+from corpora.system.processes import pause, stopping, supervised
+
+J = TypeVar("J")
+R = TypeVar("R")
+
+
+def run_locally(
+    function: Callable[[J], R], jobs: Sequence[J], threads: int
+) -> Generator[tuple[J, R], None, None]:
+    """Each job with its result, as it ends. No more results are held than there are threads.
+
+    However the caller leaves, no thread or child process outlives this.
+    """
+    waiting = iter(jobs)
+    with ThreadPoolExecutor(threads) as executor:
+        try:
+            running = {executor.submit(function, job): job for job in islice(waiting, threads)}
+            while running:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    running |= {executor.submit(function, job): job for job in islice(waiting, 1)}
+                    yield running.pop(future), future.result()
+        except BaseException:
+            with stopping():
+                executor.shutdown(cancel_futures=True)
+            raise
+
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 CALL_SECONDS = 600
 _START = "import sys; sys.path[:] = sys.argv[1:]; import corpora.runner.pool_worker as w; w.serve()"

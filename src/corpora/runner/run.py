@@ -33,8 +33,7 @@ from corpora.runner.jobs import (
     failure_of,
 )
 from corpora.runner.languages import with_languages
-from corpora.runner.local import run_locally
-from corpora.runner.pool import Pool
+from corpora.runner.pool import Pool, run_locally
 from corpora.runner.shards import heaviest_first, parse_shard, partition
 from corpora.system.processes import worker_count
 from corpora.workspace import Workspace, open_workspace

@@ -9,9 +9,8 @@ from typing import Any
 from corpora.cache.layout import logs_dir, results_dir
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import ToolError, ToolTimeout, crash_error
-from corpora.model.findings import normalised, portable
 from corpora.model.measurements import Context, Crash, Measurement
-from corpora.model.results import RunRecord, SideResult
+from corpora.model.results import RunRecord, SideResult, normalised, portable
 from corpora.model.trees import Tree
 from corpora.runner import file_scope
 from corpora.runner.jobs import Side, Worker

@@ -14,9 +14,8 @@ from corpora.comparison.diffing import SideDiff, diff
 from corpora.comparison.matching import match, without
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from corpora.model.findings import in_order, is_count
 from corpora.model.measurements import ENDING_KINDS, OUTPUT_KINDS, Crash, Finding
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, in_order, is_count
 
 _TURNS = (1, 2)
 """A culprit and its parent run twice more, since a finding may have come or gone by chance."""

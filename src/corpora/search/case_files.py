@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpora.comparison.permalinks import permalink
+from corpora.comparison.excerpts import permalink
 from corpora.model.cases import ReducedCase
 from corpora.reports.replays import description, replay_script
 from corpora.system.files import make_folders

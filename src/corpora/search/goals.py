@@ -6,10 +6,9 @@ from typing import NamedTuple
 from corpora.comparison.diffing import diff
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change
-from corpora.model.findings import is_count
 from corpora.model.measurements import OUTPUT_KINDS, Finding
-from corpora.model.results import SideResult
-from corpora.search.reduce.cases import Position
+from corpora.model.results import SideResult, is_count
+from corpora.search.reduce.source import Position
 
 NOTHING = SideResult(outputs={})
 """The old side where there is only a new one. Against it, all that a tool says is a change."""

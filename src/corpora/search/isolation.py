@@ -5,9 +5,8 @@ from functools import partial
 
 from corpora.comparison.running import JobResult, Repeats, can_isolate, run_sides
 from corpora.documents.settings.definitions import Definition
-from corpora.model.findings import portable
 from corpora.model.measurements import CRASH_KINDS, Crash
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, portable
 from corpora.model.text import some
 from corpora.runner.jobs import Job, Side, Worker
 from corpora.runner.sides import run_side

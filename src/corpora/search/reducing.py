@@ -11,17 +11,17 @@ from corpora.errors import ToolError
 from corpora.licenses.files import license_files
 from corpora.model.cases import ReducedCase
 from corpora.model.differences import Change, CorpusDiff
-from corpora.model.findings import portable
 from corpora.model.measurements import CRASH_KINDS, Crash, Finding, Invocation
 from corpora.model.pins import Failure
+from corpora.model.results import portable
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, failure_of
 from corpora.runner.run import Run
 from corpora.search.goals import NOTHING, Goal
 from corpora.search.isolation import run_job_isolating
 from corpora.search.probes import Probe
-from corpora.search.reduce.cases import Case
 from corpora.search.reduce.engine import BUDGET, reduce
+from corpora.search.reduce.source import Case
 
 _TRIES = 3
 """How many changes of a kind are tried, if the first do not hold in a fresh run."""

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from corpora.audit.faults.campaign import cases_of, check_anchors, run_cases
-from corpora.audit.faults.copies import Project, check_links
-from corpora.audit.faults.python import import_roots
+from corpora.audit.faults.copies import Project, check_links, import_roots
 from corpora.cache import git
 from corpora.cache.deadline import Deadline
 from corpora.errors import FetchError
@@ -21,7 +20,7 @@ from corpora.model.options import StrPath
 from corpora.model.progress import Progress
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner.arguments import as_list
-from corpora.runner.local import run_locally
+from corpora.runner.pool import run_locally
 from corpora.system.copies import copy_tree
 from corpora.system.files import scratch_folder
 from corpora.system.folders import folder_tree, is_repository

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from corpora.comparison.permalinks import commit_link
+from corpora.comparison.excerpts import commit_link
 from corpora.coverage.gaps import summarise
 from corpora.coverage.guard import run_guard
 from corpora.errors import UsageError

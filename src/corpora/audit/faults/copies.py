@@ -1,27 +1,121 @@
-"""Run a project's tests in a fresh copy of it. The working tree is never written to."""
+"""Run a project's tests in a fresh copy of it, and classify how they ended."""
 
 import os
 import re
 import shlex
+import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from posixpath import normpath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from corpora.audit.faults.python import module_of
-from corpora.audit.faults.run_results import SuiteRun, classify, failure_codes
+from corpora.audit.faults.failures import thrown
 from corpora.audit.faults.seeding import Seeded
-from corpora.audit.faults.throws import thrown
 from corpora.documents.formats.faults import TESTS, FaultTests
 from corpora.documents.settings.command_lines import fill
 from corpora.errors import UsageError
 from corpora.model.trees import Tree
 from corpora.system import commands, processes
+from corpora.system.commands import Ended
 from corpora.system.copies import copy_tree
 from corpora.system.files import scratch_folder
+
+
+def import_roots(project: Tree, origin: Path, targets: Iterable[str]) -> list[str]:
+    """Folders for PYTHONPATH, from the project's root. `origin` is the working tree."""
+    paths = {file.path for file in project.files}
+    holders = {str(up) for p in paths if p.endswith(".py") for up in PurePosixPath(p).parents}
+    # An editable install in this environment says exactly where its modules start.
+    installed = (Path(os.path.realpath(entry)) for entry in sys.path if entry)
+    roots = [up.relative_to(origin).as_posix() for up in installed if up.is_relative_to(origin)]
+    roots += [_root_of(target, paths) for target in targets]
+    return [root for root in dict.fromkeys(roots) if root in holders]
+
+
+def module_of(path: str, roots: Iterable[str]) -> str | None:
+    """The name by which a file is imported, if it has one."""
+    file = PurePosixPath(path)
+    if file.suffix != ".py" or file.stem == "__main__":
+        return None
+    names = [file.with_suffix("").relative_to(r).parts for r in roots if file.is_relative_to(r)]
+    parts = min(names, key=len, default=())
+    valid = parts and all(part.isidentifier() for part in parts)
+    return ".".join(parts).removesuffix(".__init__") if valid else None
+
+
+def _root_of(target: str, paths: Collection[str]) -> str:
+    """A `src` folder, which may hold namespace packages, or else the top package's parent."""
+    for folder in reversed(PurePosixPath(target).parents[:-1]):
+        if f"{folder}/__init__.py" in paths:
+            return str(folder.parent)
+        if folder.name == "src":
+            return str(folder)
+    return "."
+
+
+_ERRORS = "(?:Import|Indentation|ModuleNotFound|Name|Reference|Syntax|Tab)Error"
+# pytest indents the source that it quotes, and marks the error itself with "E".
+_LOAD_ERRORS = (
+    rf"^(?:E\s.*\b|FAILED .* - |[\s#]*)?{_ERRORS}(?: \[\w+\])?: [^\s#]",
+    rf"^\s+name: '{_ERRORS}'$|^\s+code: '(?:ERR_)?MODULE_NOT_FOUND'$",
+    r"^ERROR: (?:usage:|not found:|file or directory not found:)|^[= ]*no tests ran in ",
+    r"^_+ ERROR collecting |^Interrupted: \d+ errors? during collection|^INTERNALERROR>",
+    r"^ImportError while (?:importing test module|loading conftest)",
+    r"^FAIL\s.*\[(?:build|setup) failed\]",
+    r"^error: could not compile ",
+    r"^\[ERROR\] COMPILATION ERROR|Compilation failed; see the compiler",
+    r"\berror (?:CS|TS)\d{4}: |^\S+:\d+:(?:\d+:)? (?:fatal )?error: (?:expected|\S+ undeclared) ",
+    r"^[\s#]*(?:Error(?: \[\w+\])?: )?Cannot find (?:module|package) '|● Test suite failed to run",
+    r"^\S+: (?:line )?\d+: (?:\S+: )?(?:[Ss]yntax error|(?:command )?not found)",
+    r"^syntax error at .+ line \d+",
+)
+# From 126 on, a shell says that it could not run a program. C's assert aborts.
+_FAILURE_CODES = (*range(1, 126), -signal.SIGABRT, 128 + signal.SIGABRT)
+_FAILED_TEST = re.compile(r"^\s*(?:FAILED|ERROR|FAIL:|--- FAIL:|not ok \d+ -) (\S.*)", re.M)
+
+
+class SuiteRun(NamedTuple):
+    state: Literal["passed", "failed", "broke", "timed-out"]
+    why: str = ""
+    output: str = ""
+
+
+def classify(ended: Ended, output: str, failures: Sequence[int]) -> SuiteRun:
+    if ended.timed_out:
+        return SuiteRun("timed-out", f"ran past the timeout ({ended.seconds:.0f} s)", output)
+    if ended.overflowed:
+        return SuiteRun("broke", "printed without end", output)
+    if ended.status == 0:
+        return SuiteRun("passed", "passed", output)
+    how = f"signal {-ended.status}" if ended.status < 0 else f"exit code {ended.status}"
+    return SuiteRun("failed" if ended.status in failures else "broke", f"ended with {how}", output)
+
+
+def failure_codes(suite: FaultTests, argv: Sequence[str]) -> Sequence[int]:
+    """The exit codes that mean a failed test. pytest's others mean that no test ran."""
+    if suite.failure_exit_codes:
+        return suite.failure_exit_codes
+    names = {os.path.basename(word) for word in argv}
+    return (1,) if names & {"pytest", "py.test", "pytest-3"} else _FAILURE_CODES
+
+
+def load_error_line(suite: FaultTests, output: str, unchanged: str) -> str:
+    """Find a line that reports a syntax or import error and is not in the `unchanged` output."""
+    patterns = _LOAD_ERRORS if suite.invalid_output is None else suite.invalid_output
+    usual = set(unchanged.splitlines())
+    lines = (line[:1000] for line in output.splitlines() if line not in usual)
+    errors = (line for line in lines if any(re.search(each, line) for each in patterns))
+    return next(errors, "").strip()[:200]
+
+
+def failed_test(output: str) -> str:
+    """The first failure that the runner names, if its way of naming one is known."""
+    found = _FAILED_TEST.search(output)
+    return found[1].partition(" - ")[0].strip()[:200] if found else ""
+
 
 Tests = tuple[str, ...]
 """Names for the test runner. None at all stands for the whole suite."""

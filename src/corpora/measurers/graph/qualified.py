@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from corpora.measurers.graph.captures import join_names
-from corpora.measurers.graph.facts import File, Method, ResolvedSite
+from corpora.measurers.graph.facts import File, Method, ResolvedSite, join_names
 from corpora.measurers.graph.hierarchy import Base, Type, with_ancestors
 from corpora.measurers.graph.resolution import Resolver, ScopedName, last_part
 from corpora.measurers.graph.signatures import Arguments, Tokens, substitute

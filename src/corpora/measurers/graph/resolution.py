@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from operator import itemgetter
 
-from corpora.measurers.graph.captures import join_names
-from corpora.measurers.graph.facts import File, ResolvedSite, TypeDecl
+from corpora.measurers.graph.facts import File, ResolvedSite, TypeDecl, join_names
 from corpora.measurers.graph.hierarchy import Base, Type
 
 ScopedName = tuple[str, str]

@@ -12,9 +12,9 @@ from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
 from corpora.model.text import counted
 from corpora.reports.differences import patches, wording
-from corpora.reports.differences.notices import failure_groups, notices, run_lines
-from corpora.reports.differences.notices import title as notice_title
 from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
+from corpora.reports.differences.wording import failure_groups, notices, run_lines
+from corpora.reports.differences.wording import title as notice_title
 from corpora.reports.markdown import code, code_block, escape, link, row, size, table
 
 LIMIT = 65_000

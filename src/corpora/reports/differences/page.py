@@ -11,7 +11,7 @@ from typing import Any
 
 from corpora.model.differences import STATUSES, Change, CorpusDiff, DiffResult
 from corpora.model.measurements import Finding
-from corpora.reports.differences import notices, patches, wording
+from corpora.reports.differences import patches, wording
 from corpora.reports.differences.rows import Batch, sections
 from corpora.reports.escaping import inert_json, visible
 from corpora.reports.html import render_page
@@ -24,7 +24,6 @@ def page(result: DiffResult) -> str:
         "differences.html.j2",
         result=result,
         wording=wording,
-        notices=notices,
         data=change_data(result.corpora, result.sides.repeat),
     )
 

@@ -6,14 +6,14 @@ from itertools import islice
 from corpora.model.differences import Change, CorpusDiff, DiffResult
 from corpora.model.text import counted
 from corpora.reports.differences import patches, wording
-from corpora.reports.differences.notices import (
+from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
+from corpora.reports.differences.wording import (
     failure_groups,
     notices,
     programs_line,
     run_lines,
     title,
 )
-from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
 from corpora.reports.screen import Screen, bad, diff_line, dim, good, strong, wary
 
 _LISTED = 40

@@ -1,13 +1,150 @@
-"""One version of one file, with its parts."""
+"""One version of one file, with its parts: by a grammar, or else by lines and brackets."""
 
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import groupby
 
 from corpora.model.languages import language_of
-from corpora.search.reduce import brackets, grammar, validity
-from corpora.search.reduce.parts import Part
-from corpora.search.reduce.source import Source
-from corpora.syntax.parsing import Parsed
+from corpora.search.reduce import validity
+from corpora.search.reduce.parts import Part, split_text
+from corpora.search.reduce.source import Source, indent, line_start
+from corpora.syntax.parsing import Parsed, parse
+
+_TOKEN = re.compile(
+    rb"""(?P<comment>(?<!\S)(?://|\#(?=\s))[^\r\n]*|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/)
+    |(?P<string>"(?:[^"\\\n]|\\.)*+"|'\\?.'|(?<![\w&<])'[^'\n()\[\]{}]*')
+    |(?P<word>[\w\x80-\xff]+)|\n|\S""",
+    re.VERBOSE,
+)
+_OPENERS = {")": "(", "]": "[", "}": "{"}
+_CONTINUES = re.compile(rb"\{|(?:end|fi|done|esac|else|where)\b(?!\s*[:=])")
+
+
+def parts_by_lines(data: bytes) -> Part:
+    # The tokens of each bracket that is still open, after those of the file itself.
+    levels: list[list[Part]] = [[]]
+    for match in _TOKEN.finditer(data, line_start(data, 0)):
+        token = _token(match)
+        if token.kind in _OPENERS.values():
+            levels.append([token])
+        elif len(levels) > 1 and _OPENERS.get(token.kind) == levels[-1][0].kind:
+            opener, *inside = levels.pop()
+            group = Part("brackets", opener.start, token.end, named=False)
+            group.add(opener)
+            _arrange(group, inside, data)
+            group.add(token)
+            levels[-1].append(group)
+        else:
+            levels[-1].append(token)
+    root = Part("file", 0, len(data))
+    _arrange(root, [token for level in levels for token in level], data)
+    return root
+
+
+def _token(match: re.Match[bytes]) -> Part:
+    kind = match.lastgroup or match[0].decode()
+    token = Part(kind, *match.span(), named=kind == "comment", statement=kind == "comment")
+    if kind == "comment":
+        split_text(token, match.string)
+    elif kind == "string":
+        split_text(token.add(Part("content", token.start + 1, token.end - 1, False)), match.string)
+    return token
+
+
+def _arrange(parent: Part, tokens: list[Part], data: bytes) -> None:
+    """Add the tokens as lines, each of which holds the more deeply indented lines after it."""
+    lines = [list(run) for ends, run in groupby(tokens, lambda t: t.kind == "\n") if not ends]
+    if parent.kind == "brackets" and sum(map(len, lines)) == len(tokens):
+        _add_items(parent, tokens)
+        return
+    open_lines: list[tuple[int, Part]] = []
+    for line in lines:
+        start, end = line[0].start, line[-1].end
+        depth = indent(data, start)
+        continues = bool(_CONTINUES.match(data, start))
+        while open_lines and open_lines[-1][0] >= depth + continues:
+            open_lines.pop()
+        for _, outer in open_lines:
+            outer.end = end
+        holder = open_lines[-1][1] if open_lines else parent
+        if not open_lines or open_lines[-1][0] < depth:
+            holder = holder.add(Part("line", start, end, statement=True))
+            open_lines.append((depth, holder))
+        for token in line:
+            holder.add(token)
+
+
+def _add_items(parent: Part, tokens: list[Part]) -> None:
+    for is_comma, run in groupby(tokens, lambda token: token.kind == ","):
+        members = list(run)
+        holder = parent
+        if not is_comma:
+            holder = parent.add(Part("item", members[0].start, members[-1].end))
+        for token in members:
+            holder.add(token)
+
+
+LANGUAGES = frozenset(
+    {"csharp", "go", "java", "javascript", "python", "shell", "tsx", "typescript"}
+)
+
+_SEQUENCES = re.compile(
+    r"module|program|source_file|compilation_unit|\w*block|\w+_body|\w*declaration_list"
+    r"|statement_list|enum_body_declarations|import_spec_list|object_type|interface_type"
+    r"|switch_(case|default|section|block_statement_group)|\w+_case"
+)
+_SHELL_SEQUENCES = re.compile(
+    r"program|subshell|do_group|(compound|if|case)_statement|el(se|if)_clause|case_item"
+)
+_CLAUSES = re.compile(
+    r"(elif|else|except|catch|finally)_clause|decorator|preproc_\w+|\w+_case|\w*comment"
+)
+_HEADS = {"condition", "value", "type", "communication"}
+_TEXTS = re.compile(r"\w*(comment|content|fragment|text)|raw_string|heredoc_body")
+_QUOTES = {"string_start", "string_end", "heredoc_start", "heredoc_end", "switch_label"}
+
+
+def parse_bytes(data: bytes, language: str) -> Parsed | None:
+    """The syntax tree, unless the file is too complex. Stray bytes count as letters."""
+    text = re.sub("[\udc80-\udcff]", "_", data.decode(errors="surrogateescape"))
+    parsed = parse(text.encode(), language)
+    return parsed if isinstance(parsed, Parsed) else None
+
+
+@cache
+def _is_one_of(kinds: re.Pattern[str], kind: str) -> bool:
+    return bool(kinds.fullmatch(kind))
+
+
+def parts_by_grammar(parsed: Parsed) -> Part:
+    data = parsed.source
+    sequences = _SHELL_SEQUENCES if parsed.language == "shell" else _SEQUENCES
+    root = Part(parsed.root.type, 0, len(data))
+    pending = [(parsed.root, root)]
+    while pending:
+        node, part = pending.pop()
+        is_sequence = part is root or _is_one_of(sequences, part.kind)
+        for index, child in enumerate(node.children):
+            kind, start, end = child.type, child.start_byte, child.end_byte
+            while end > start and data[end - 1] in b"\r\n":
+                end -= 1
+            if start == end and not child.is_named:
+                continue
+            if kind.startswith("preproc_") and part.children and part.children[-1].kind == "#":
+                start = part.children.pop().start  # C#'s grammar leaves it out of the directive.
+            if not child.is_named or kind in _QUOTES:
+                part.add(Part(kind, start, end, named=False))
+                continue
+            role = node.field_name_for_child(index) or ""
+            listed = is_sequence and role not in _HEADS and kind != "statement_list"
+            statement = listed or _is_one_of(_CLAUSES, kind)
+            inner = part.add(Part(kind, start, end, role=role, statement=statement))
+            if _is_one_of(_TEXTS, kind):
+                split_text(inner, data)
+            elif child.child_count and not inner.is_preprocessor:
+                pending.append((child, inner))
+    return root
 
 
 @dataclass(frozen=True)
@@ -26,7 +163,7 @@ class Outline:
 
     @cached_property
     def _syntax(self) -> Part | None:
-        return grammar.parts_of(self._parsed) if self._parsed else None
+        return parts_by_grammar(self._parsed) if self._parsed else None
 
     @property
     def language(self) -> str:
@@ -39,7 +176,7 @@ class Outline:
 
     @cached_property
     def root(self) -> Part:
-        return (not self.by_lines and self._syntax) or brackets.parts_of(self.source.data)
+        return (not self.by_lines and self._syntax) or parts_by_lines(self.source.data)
 
     @cached_property
     def _problems(self) -> set[str]:

@@ -5,10 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from corpora.model.progress import Progress
 from corpora.model.text import counted
-from corpora.search.reduce.cases import Case, Files
 from corpora.search.reduce.outline import Outline
-from corpora.search.reduce.source import Source
-from corpora.search.reduce.targets import Target
+from corpora.search.reduce.source import Case, Files, Source, Target
 
 
 class BudgetSpent(Exception):

@@ -8,10 +8,12 @@ from functools import partial
 from corpora.model.measurements import Finding
 from corpora.search.relations import rewrites
 from corpora.search.relations.rewrites import ParsedFile, Rewrite
-from corpora.search.relations.sandbox import Files, Sandbox, TreeEntry
-from corpora.search.relations.tables import (
+from corpora.search.relations.sandbox import (
     CountComparison,
+    Files,
+    Sandbox,
     Table,
+    TreeEntry,
     View,
     by_file,
     by_line,

@@ -10,8 +10,7 @@ from corpora.model.text import counted, some
 from corpora.model.trees import Tree
 from corpora.search.narrowing import narrow
 from corpora.search.relations.experiments import EXPERIMENTS, Experiment
-from corpora.search.relations.sandbox import Measure, Sandbox, TreeEntry
-from corpora.search.relations.tables import CountComparison, CountKey
+from corpora.search.relations.sandbox import CountComparison, CountKey, Measure, Sandbox, TreeEntry
 from corpora.system.files import scratch_folder
 
 MOST_TRIES = 48

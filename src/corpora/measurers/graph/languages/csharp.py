@@ -5,13 +5,6 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import (
-    children,
-    count_sites,
-    dotted_name,
-    field_text,
-    in_order,
-)
 from corpora.measurers.graph.facts import (
     Access,
     BaseDecl,
@@ -20,20 +13,27 @@ from corpora.measurers.graph.facts import (
     Import,
     ResolvedSite,
     TypeDecl,
+    children,
+    count_sites,
+    dotted_name,
+    field_text,
+    in_order,
 )
 from corpora.measurers.graph.hierarchy import Base, Type
 from corpora.measurers.graph.qualified import Member, QualifiedResolver, may_be_same
 from corpora.measurers.graph.resolution import last_part
 from corpora.measurers.graph.signatures import (
     Arguments,
+    Scope,
     Tokens,
+    TypeReader,
+    Variables,
     bracketed,
     is_name,
     numbered,
     rename,
     tokenize,
 )
-from corpora.measurers.graph.type_reader import Scope, TypeReader, Variables
 from corpora.syntax.parsing import Parsed
 
 _NAME_NODES = (

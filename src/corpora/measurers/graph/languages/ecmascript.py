@@ -6,18 +6,23 @@ from posixpath import join, normpath
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import (
+from corpora.measurers.graph.facts import (
+    Access,
     Captures,
+    Facts,
+    File,
+    Import,
+    ResolvedSite,
+    TypeDecl,
     children,
     count_sites,
     dotted_name,
     field_text,
     in_order,
 )
-from corpora.measurers.graph.facts import Access, Facts, File, Import, ResolvedSite, TypeDecl
 from corpora.measurers.graph.hierarchy import Type, overrides_by_name
 from corpora.measurers.graph.resolution import Resolver, ScopedName, last_part
-from corpora.measurers.graph.type_reader import TypeReader, Variables
+from corpora.measurers.graph.signatures import TypeReader, Variables
 from corpora.syntax.parsing import Parsed
 
 _QUERIES = {

@@ -5,8 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import children, count_sites, field_text, in_order
-from corpora.measurers.graph.facts import Facts, File, Import, ResolvedSite
+from corpora.measurers.graph.facts import (
+    Facts,
+    File,
+    Import,
+    ResolvedSite,
+    children,
+    count_sites,
+    field_text,
+    in_order,
+)
 from corpora.measurers.graph.hierarchy import Type
 from corpora.measurers.graph.languages.go_methods import MethodSets
 from corpora.measurers.graph.languages.go_types import read_types

@@ -5,17 +5,20 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import (
+from corpora.measurers.graph.facts import (
+    BaseDecl,
     Captures,
+    Form,
+    Method,
+    Relation,
+    TypeDecl,
     children,
     dotted_name,
     field_text,
     in_order,
     line_of,
 )
-from corpora.measurers.graph.facts import BaseDecl, Form, Method, Relation, TypeDecl
-from corpora.measurers.graph.signatures import LONGEST, numbered, rename
-from corpora.measurers.graph.type_reader import Variables
+from corpora.measurers.graph.signatures import LONGEST, Variables, numbered, rename
 from corpora.syntax.parsing import Parsed
 
 _NAMED = ("type_identifier", "qualified_type", "generic_type")

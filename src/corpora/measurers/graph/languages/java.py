@@ -4,26 +4,33 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import (
+from corpora.measurers.graph.facts import (
+    Access,
+    Facts,
+    File,
+    Import,
+    ResolvedSite,
+    TypeDecl,
     children,
     count_sites,
     dotted_name,
     field_text,
     in_order,
 )
-from corpora.measurers.graph.facts import Access, Facts, File, Import, ResolvedSite, TypeDecl
 from corpora.measurers.graph.hierarchy import Base, Type
 from corpora.measurers.graph.qualified import Member, QualifiedResolver, may_be_same
 from corpora.measurers.graph.signatures import (
     Arguments,
+    Scope,
     Tokens,
+    TypeReader,
+    Variables,
     is_name,
     numbered,
     rename,
     substitute,
     tokenize,
 )
-from corpora.measurers.graph.type_reader import Scope, TypeReader, Variables
 from corpora.syntax.parsing import Parsed
 
 _NAME_NODES = (

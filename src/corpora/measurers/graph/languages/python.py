@@ -8,8 +8,15 @@ from posixpath import dirname, join, normpath
 
 from tree_sitter import Node
 
-from corpora.measurers.graph.captures import (
+from corpora.measurers.graph.facts import (
+    Access,
     Captures,
+    Facts,
+    File,
+    Import,
+    ResolvedSite,
+    Sites,
+    TypeDecl,
     children,
     count_sites,
     dotted_name,
@@ -18,10 +25,9 @@ from corpora.measurers.graph.captures import (
     join_names,
     line_of,
 )
-from corpora.measurers.graph.facts import Access, Facts, File, Import, ResolvedSite, Sites, TypeDecl
 from corpora.measurers.graph.hierarchy import Type, overrides_by_name
 from corpora.measurers.graph.resolution import Resolver, ScopedName, last_part, shared_folders
-from corpora.measurers.graph.type_reader import TypeReader, Variables
+from corpora.measurers.graph.signatures import TypeReader, Variables
 from corpora.syntax.parsing import Parsed
 
 _NAME_NODES = ("attribute", "dotted_name", "decorator")
