@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from corpora.errors import ToolError, ToolTimeout
-from corpora.measurers import per_file as packs
+from corpora.measurers import per_file
 from corpora.measurers.per_file import scan
 from corpora.model import limits
 from corpora.model.measurements import Context, in_process
@@ -215,7 +215,7 @@ def toy(tmp_path, monkeypatch):
     (package / "run.py").write_text("def extract(p): return (len(p.source),)", encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     yield package
-    packs.code_version.cache_clear()
+    per_file.code_version.cache_clear()
     for name in ("toy", "toy.run"):
         sys.modules.pop(name, None)
 
@@ -228,11 +228,11 @@ def test_other_code_queries_or_grammars_start_afresh(changed, toy, tmp_path, sto
     context = Context(tmp_path, spread, store)
     assert scan(tree, context, ["python"], extract).results == [("a.py", "python", [3])]
     if changed == "grammar":
-        newer = packs.versions() | {"tree-sitter-python": "99"}
-        monkeypatch.setattr(packs, "versions", lambda: newer)
+        newer = per_file.versions() | {"tree-sitter-python": "99"}
+        monkeypatch.setattr(per_file, "versions", lambda: newer)
     elif changed:
         (toy / changed).write_text("\n", encoding="utf-8")
-    packs.code_version.cache_clear()
+    per_file.code_version.cache_clear()
     assert scan(tree, context, ["python"], extract).results == [("a.py", "python", [3])]
     assert len(spread.paths) == (2 if changed else 1)
 

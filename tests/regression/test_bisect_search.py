@@ -198,3 +198,13 @@ def test_it_agrees_with_running_every_commit(seeded):
         for change in own.changes
     )
     assert len(history.asked) == len(set(history.asked))
+
+
+def test_a_slow_drift_is_blamed_where_it_leaves_the_tolerance():
+    def results_at(commit, corpora, turn=0):
+        return {"one": SideResult([Finding("k", 1, 1, "K", "", 10 + 0.6 * int(commit))])}
+
+    search, tolerance = Bisection("0123", results_at), Tolerance(absolute=1)
+    base, head = (results_at(commit, ())["one"] for commit in "03")
+    search.follow("one", Ends(base, head, diff(base, head, tolerance).changes, tolerance))
+    assert [each.commits for each in search.blame()] == [("2",)]

@@ -13,6 +13,7 @@ from corpora.documents.formats.baselines import Decoder, Header, encode
 from corpora.errors import InvalidDocument
 from corpora.model.measurements import Snapshot
 from corpora.model.pins import Pin
+from corpora.tool.formats.tree import quoted
 from tests.support.scanner import Scanner
 
 READ = "for path in files: open(path).read()\n"
@@ -173,3 +174,18 @@ def test_the_patch_turns_one_output_into_the_other(tmp_path_factory, original, o
         text = f"--- a\n+++ a\n{patch['a']}".encode(errors="surrogateescape")
         subprocess.run(["patch", "-s", "--binary", "-F0", file], input=text, check=True)
         assert file.read_bytes() == new
+
+
+def test_a_baseline_of_version_2_is_matched_by_its_output(project):
+    scan = Scanner(project, {"a.py": "a\nb\nc\n"})
+    scan.configure(form="tree")
+    long = "x" * 200 + "\n"
+    scan.build(WRITE("a.py", f"{long}b\nC\n"))
+    scan.bless()
+    file = project.root / "corpora/baselines/scan/acme+one.txt"
+    header = file.read_text("utf-8").partition("\n\n")[0].replace("version 3", "version 2")
+    message = f"replaces 3 lines with {quoted(f'{long}b{chr(10)}C{chr(10)}'.encode())}"
+    project.write(file, f"{header}\n\na.py:1:0\tchanged\t{message}\nend, findings: 1\n")
+    scan.run("diff", expect=0)
+    scan.build(WRITE("a.py", f"{long}b\nD\n"))
+    scan.run("diff", expect=1)

@@ -157,9 +157,9 @@ class Outline:
     @cached_property
     def _parsed(self) -> Parsed | None:
         language = language_of(self.path) or ""
-        if language not in grammar.LANGUAGES:
+        if language not in LANGUAGES:
             return None
-        return grammar.parse_bytes(self.source.data, language)
+        return parse_bytes(self.source.data, language)
 
     @cached_property
     def _syntax(self) -> Part | None:
