@@ -11,8 +11,8 @@ from corpora.model.progress import Progress
 from corpora.search.narrowing import remove_unneeded, shared
 from corpora.search.reduce import hoisting, pruning
 from corpora.search.reduce.hints import words
-from corpora.search.reduce.search import BudgetSpent, Search
-from corpora.search.reduce.source import Case, Position, locate
+from corpora.search.reduce.search import BudgetSpent, Search, locate
+from corpora.search.reduce.source import Case, Position
 
 _FOLDER_FILES = {"__init__", "index", "mod", "lib", "package-info"}
 """Files that go by the name of their folder."""
