@@ -42,6 +42,7 @@ from .workflows.gap_sites import gap_sites as gap_sites
 from .workflows.gaps import gaps as gaps
 from .workflows.gc import gc as gc
 from .workflows.init import init as init
+from .workflows.judge import judge as judge
 from .workflows.list import cache_key as cache_key
 from .workflows.list import list_corpora as list_corpora
 from .workflows.load import load_manifest as load_manifest

@@ -30,6 +30,7 @@ GROUPS = {
         "diff": "comparing",
         "bless": "comparing",
         "compare": "comparing",
+        "judge": "judge",
         "bisect": "comparing",
         "reduce": "comparing",
         "run": "running",

@@ -16,8 +16,17 @@ from corpora.comparison.running import (
     job_results,
     suggesting_isolation,
 )
+from corpora.comparison.verdicts import stored_verdicts, with_outcomes
 from corpora.documents.formats.shards import Stamp
-from corpora.model.differences import CorpusDiff, DiffResult, Flaky, Shift, SideName, SideNames
+from corpora.model.differences import (
+    Change,
+    CorpusDiff,
+    DiffResult,
+    Flaky,
+    Shift,
+    SideName,
+    SideNames,
+)
 from corpora.model.languages import OTHER, language_of
 from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
@@ -74,6 +83,9 @@ def compare_jobs(
     """Compare each corpus with its old side. Those `refused` are not even run."""
     corpora, failures, skipped = [], list(refused), {failure.pin for failure in refused}
     jobs = [job for job in planned.jobs if job.pin not in skipped]
+    verdicts = stored_verdicts(
+        run.workspace, planned.sides.measurer, (job.pin.repo for job in jobs)
+    )
     with job_results(run, "Comparing", jobs, planned.repeats, planned.work) as ended:
         for job, result in ended:
             if isinstance(result, Failure):
@@ -90,7 +102,7 @@ def compare_jobs(
                 failures.append(failure)
         quoted = with_excerpts(run, corpora, planned.context)
         stamp = planned.stamp.model_dump() if planned.stamp else None
-        return summarise(planned.sides, quoted, failures, stamp)
+        return with_outcomes(summarise(planned.sides, quoted, failures, stamp), verdicts)
 
 
 def details_are_alike(job: Job) -> bool:
@@ -111,16 +123,28 @@ def compare_corpus(job: Job, before: OldSide, result: JobResult) -> CorpusDiff:
     if not before.has_detail:
         old, new = old.without_detail(), new.without_detail()
     difference = diff(old, new, job.definition("new").settings.tolerance)
+    warnings, changes = [*result.warnings, *before.warnings], difference.changes
+    if old.failure:
+        warnings.append(
+            "the old side crashed, so no findings were compared. --isolate compares the other files"
+        )
+    for crash in result.isolated.get("old", ()) if "new" not in result.isolated else ():
+        mended = Change(Finding(crash.files[0], 0, 0, crash.kind, crash.summary), None, "crash")
+        changes = sorted([*changes, mended], key=lambda change: change.finding[:4])
     read = {"old": files_read(old), "new": files_read(new)}
     endings = {}
     for name, side in (("old", old), ("new", new)):
-        if crashes := [*side.crashes, *result.isolated.get(name, ())]:
+        if crashes := [
+            *side.crashes,
+            *result.isolated.get(name, ()),
+            *filter(None, [side.failure]),
+        ]:
             endings[name] = [each._replace(report="", log=None, last_read=None) for each in crashes]
     return CorpusDiff(
         job.pin,
         old_findings=len(old.findings),
         new_findings=len(new.findings),
-        changes=difference.changes,
+        changes=changes,
         run_changes=difference.run_changes,
         patch=difference.patch,
         tolerated=difference.tolerated,
@@ -130,10 +154,14 @@ def compare_corpus(job: Job, before: OldSide, result: JobResult) -> CorpusDiff:
         stderr={"old": printed_only_by(old, new), "new": printed_only_by(new, old)},
         endings=endings,
         isolated=isolated,
-        reused=[name for name, side in result.sides.items() if side.measurements[0].reused],
+        reused=[
+            name
+            for name, side in result.sides.items()
+            if any(m.reused for m in side.measurements[:1])
+        ],
         redefined=before.redefined,
         revised=before.revised,
-        warnings=[*result.warnings, *before.warnings],
+        warnings=warnings,
     )
 
 
@@ -154,6 +182,8 @@ def _exit_codes(old: SideResult, new: SideResult) -> dict[str, int | None]:
 def _timed(corpus: CorpusDiff, result: JobResult) -> CorpusDiff:
     seconds, cpu_seconds, peak_bytes = {}, {}, {}
     for name, side in result.sides.items():
+        if side.failure:
+            continue
         seconds[name] = round(min(each.seconds for each in side.measurements), 3)
         if used := [each.usage for each in side.measurements if each.usage]:
             cpu_seconds[name] = [round(each.cpu_seconds, 3) for each in used]
@@ -179,7 +209,8 @@ def _by_name(each: CorpusDiff | Failure) -> str:
 def _shifts(corpora: Sequence[CorpusDiff]) -> Iterator[Shift]:
     moves: dict[tuple[str, str], list[Decimal]] = {}
     for corpus in corpora:
-        for old, new, _, _ in corpus.changes:
+        for change in corpus.changes:
+            old, new = change.old, change.new
             if not (old and new) or old.value is None or new.value is None:
                 continue
             if move := exact(new.value) - exact(old.value):

@@ -5,19 +5,29 @@ asked only for those places, so no tree travels.
 """
 
 import json
-import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
 from corpora.cache.verification import use_files
+from corpora.comparison.sites import SourceText
 from corpora.documents.urls import parse_url
 from corpora.errors import UsageError
-from corpora.model.differences import MOST_CONTEXT, CorpusDiff, Excerpt, Place
+from corpora.model.differences import (
+    MOST_CONTEXT,
+    Change,
+    CorpusDiff,
+    Excerpt,
+    Place,
+    Site,
+    place_of,
+)
 from corpora.model.options import Options
 from corpora.model.progress import Progress
 from corpora.model.results import portable
@@ -69,6 +79,10 @@ def permalink(remote: str, sha: str, path: str, line: int) -> str | None:
     return home and f"{home}/{forge.file}/{sha}/{quote(path, errors='surrogateescape')}{anchor}"
 
 
+MOST_EXAMINED = 50_000
+"""How many changes of one corpus get a site, without which a change cannot be judged."""
+_QUOTED = 50
+"""How many changes of each other kind and status have their line quoted all the same."""
 _WIDTH = 160
 _Wanted = Mapping[str, Mapping[int, Collection[int]]]
 """Line numbers, by path and then by cell. Outside a notebook the cell is 0."""
@@ -81,6 +95,7 @@ class _Quoting(Job):
 
     wanted: _Wanted
     reach: int
+    examined: Sequence[Change]
 
 
 def check_context(context: int | None) -> None:
@@ -89,18 +104,23 @@ def check_context(context: int | None) -> None:
 
 
 def with_excerpts(run: Run, corpora: Sequence[CorpusDiff], context: int | None) -> list[CorpusDiff]:
-    """Quote `context` lines on each side of every change, or with None a sample's own lines.
+    """Give the changes their sites, and quote their lines with `context` more on each side.
 
     A corpus that cannot be read stays as it is.
     """
     check_context(context)
     licences = {entry.pin: entry.license for entry in run.manifest.corpora}
-    jobs = [
-        _Quoting(**vars(run.job(pin, licences[pin])), wanted=wanted, reach=context or 0)
-        for each in corpora
-        if (pin := each.pin) in licences
-        and (wanted := _by_file(replace(each, context=context).quoted))
-    ]
+    jobs = []
+    for corpus in corpora:
+        examined, quoted = _chosen(corpus)
+        findings = [each.finding for each in (quoted if context is None else corpus.changes)]
+        findings += [
+            each.finding for each in corpus.flaky[: None if context is not None else _QUOTED]
+        ]
+        wanted = _by_file({place_of(finding) for finding in findings if finding.path})
+        if wanted and corpus.pin in licences:
+            job = run.job(corpus.pin, licences[corpus.pin])
+            jobs.append(_Quoting(**vars(job), wanted=wanted, reach=context or 0, examined=examined))
     if not jobs:
         return list(corpora)
     results, failures = run.each("Quoting", _read_lines, jobs)
@@ -108,7 +128,7 @@ def with_excerpts(run: Run, corpora: Sequence[CorpusDiff], context: int | None) 
     for failure in failures:
         how = "with the saved source lines" if failure.pin in saved else "without source lines"
         run.progress.note(f"{failure.pin.repo} is shown {how}: {failure.message}")
-    found = {job.pin: (job.wanted, results[job]) for job in jobs if job in results}
+    found = {job.pin: (job, *results[job]) for job in jobs if job in results}
     return [
         _quoted(run, each, context, *found[each.pin]) if each.pin in found else each
         for each in corpora
@@ -147,6 +167,18 @@ def quoted_again(corpora: Sequence[CorpusDiff], context: int, options: Options) 
     ]
 
 
+def _chosen(corpus: CorpusDiff) -> tuple[list[Change], list[Change]]:
+    """The changes to examine, which are those of the rarest kinds, and those to quote."""
+    examined: list[Change] = []
+    others: list[Change] = []
+    for changes in sorted(corpus.by_kind.values(), key=len):
+        if len(examined) + len(changes) <= MOST_EXAMINED:
+            examined += changes
+        else:
+            others += changes[:_QUOTED]
+    return [each for each in examined if each.site is None], examined + others
+
+
 def _by_file(places: Collection[Place]) -> _Wanted:
     wanted: dict[str, dict[int, list[int]]] = {}
     for path, line, *cell in places:
@@ -155,19 +187,26 @@ def _by_file(places: Collection[Place]) -> _Wanted:
 
 
 def _quoted(
-    run: Run, corpus: CorpusDiff, context: int | None, wanted: _Wanted, found: _Lines
+    run: Run,
+    corpus: CorpusDiff,
+    context: int | None,
+    job: _Quoting,
+    found: _Lines,
+    sites: Sequence[Site | None],
 ) -> CorpusDiff:
     pin = corpus.pin
     remote = run.workspace.committed_url(pin.repo)
     excerpts: dict[Place, Excerpt] = {}
     for (path, cell), lines in found.items():
-        for line in wanted[path][cell]:
+        for line in job.wanted[path][cell]:
             # A forge has no anchor for a line of a cell.
             url = permalink(remote, pin.sha, path, 0 if cell else line)
             text = lines[line].strip().replace("\t", " ") if line in lines else None
             excerpts[(path, line, cell) if cell else (path, line)] = Excerpt(url, text)
     sources = {} if context is None else {key: found[key] for key in sorted(found) if found[key]}
-    return replace(corpus, excerpts=excerpts, context=context, sources=sources)
+    site_of = dict(zip(map(id, job.examined), sites, strict=True))
+    changes = [c._replace(site=site_of[id(c)]) if id(c) in site_of else c for c in corpus.changes]
+    return replace(corpus, changes=changes, excerpts=excerpts, context=context, sources=sources)
 
 
 @contextmanager
@@ -181,19 +220,42 @@ def _tree(worker: Worker, job: _Quoting) -> Iterator[Tree]:
         yield entry.tree
 
 
-def _read_lines(worker: Worker, job: Job) -> _Lines:
-    """The lines at each wanted place that is in a pinned file. A tool may name any other path."""
+def _read_lines(worker: Worker, job: Job) -> tuple[_Lines, list[Site | None]]:
+    """The lines at each wanted place that is in a pinned file, and the site of each change."""
     assert isinstance(job, _Quoting)
     found: _Lines = {}
+    sites: list[Site | None] = [None] * len(job.examined)
+    numbers_of = defaultdict(list)
+    for number, change in enumerate(job.examined):
+        numbers_of[change.finding.path, change.finding.cell].append(number)
     with _tree(worker, job) as tree:
         for file in tree.files:
-            if cells := job.wanted.get(path := portable(file.path)):
-                source = read_source(os.path.join(tree.root, file.path)) if file.regular else None
-                text = source.decode() if isinstance(source, bytes) else ""
-                texts = dict(enumerate([text, *(_cells(text) if any(cells) else ())]))
-                for cell, numbers in cells.items():
-                    found[path, cell] = _around(texts.get(cell, ""), numbers, job.reach)
-    return found
+            path = portable(file.path)
+            if not (cells := job.wanted.get(path)):
+                continue
+            text = _text_of(tree.root / file.path) if file.regular else ""
+            texts = dict(enumerate([text, *(_cells(text) if any(cells) else ())]))
+            for cell, lines in cells.items():
+                source = SourceText(path, texts.get(cell, ""), cell)
+                found[path, cell] = _around(source.text.replace("\r\n", "\n"), lines, job.reach)
+                for number in numbers_of.pop((path, cell), ()):
+                    sites[number] = source.site_of(job.examined[number])
+    for numbers in numbers_of.values():  # These name no file of the corpus, and so no code.
+        for number in numbers:
+            finding = job.examined[number].finding
+            sites[number] = Site("", f"{finding.line}:{finding.column}")
+    return found, sites
+
+
+def _text_of(file: Path) -> str:
+    """CRLF stays, since a fix may count its characters."""
+    source = read_source(str(file))
+    if not isinstance(source, bytes):
+        return ""
+    text = source.decode()
+    return (
+        text.replace("\n", "\r\n") if file.read_bytes().count(b"\r\n") == text.count("\n") else text
+    )
 
 
 def _cells(notebook: str) -> list[str]:

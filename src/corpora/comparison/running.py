@@ -127,10 +127,13 @@ def can_isolate(job: Job, result: JobResult) -> bool:
 
 
 def failure_of_job(run: Run, job: Job, result: JobResult) -> Failure | None:
-    """One failure for the sides that failed, or that would have failed with every file."""
+    """One failure for the sides that failed, or that would have failed with every file.
+
+    A crash of the old side alone has been mended, and is no failure.
+    """
     crashes = {name: side.failure for name, side in result.sides.items() if side.failure}
     crashes = crashes or {name: own[0] for name, own in result.isolated.items()}
-    if not crashes:
+    if not crashes or (list(crashes) == ["old"] and crashes["old"].kind in CRASH_KINDS):
         return None
     lines = ["both sides failed."] if len(crashes) > 1 else []
     for name, crash in crashes.items():
@@ -138,7 +141,11 @@ def failure_of_job(run: Run, job: Job, result: JobResult) -> Failure | None:
         lines.append(f"{name} side: {error}" if len(job.sides) > 1 else str(error))
     message = "\n".join([*lines, result.advice]).rstrip("\n")
     failure = failure_of(job.pin, error)._replace(message=message, files=tuple(result.left_out))
-    return run.located(failure)
+    endings = []
+    for name, side in result.sides.items():
+        if side.failure:
+            endings.append((name, Crash(*side.failure[:3])))
+    return run.located(failure._replace(endings=tuple(endings)))
 
 
 def suggesting_isolation(job: Job, result: JobResult) -> JobResult:

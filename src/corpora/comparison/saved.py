@@ -12,12 +12,14 @@ from corpora.documents.formats.comparisons import (
     CaseEntry,
     ChangeEntry,
     CorpusEntry,
+    EndingEntry,
     FailureEntry,
     FindingEntry,
     FlakyEntry,
     LocatedEntry,
     SavedBisection,
     SavedComparison,
+    SiteEntry,
     SourceEntry,
 )
 from corpora.documents.formats.shards import require_whole
@@ -30,10 +32,12 @@ from corpora.model.differences import (
     CorpusDiff,
     DiffResult,
     Excerpt,
+    FixedCode,
     Flaky,
     Hunk,
     Place,
     SideNames,
+    Site,
     Totals,
     place_of,
 )
@@ -43,7 +47,7 @@ from corpora.model.pins import Failure, Pin
 from corpora.reports.differences.filter import narrowed
 
 _COPIED = {field.name for field in fields(CorpusDiff)} & CorpusEntry.model_fields.keys()
-_ABOUT = {"left_out", "programs", "replaced", "commits", "fail_slower"}
+_ABOUT = {"left_out", "programs", "replaced", "commits", "fail_slower", "sampled"}
 _OF_A_BISECTION = {
     *("commits", "compared", "expected", "builds", "skipped", "warnings"),
     *("left_out", "hidden", "interrupted"),
@@ -131,7 +135,20 @@ def _case(entry: CaseEntry) -> ReducedCase:
 
 def _failure(entry: FailureEntry) -> Failure:
     pin = Pin(entry.repo, entry.sha)
-    return Failure(pin, entry.code, entry.message, entry.exit_code, files=tuple(entry.files))
+    endings = tuple((side, _crash(crash)) for side, crash in entry.endings.items())
+    return Failure(
+        pin, entry.code, entry.message, entry.exit_code, files=tuple(entry.files), endings=endings
+    )
+
+
+def _crash(entry: EndingEntry) -> Crash:
+    return Crash(entry.kind, entry.summary, entry.signature, tuple(entry.files))
+
+
+def _site(entry: SiteEntry) -> Site:
+    saved = entry.fixed
+    fixed = FixedCode(saved.line, tuple(saved.old), tuple(saved.new)) if saved else None
+    return Site(entry.shape, entry.code, tuple(entry.names), fixed)
 
 
 def _finding(entry: LocatedEntry, side: FindingEntry) -> Finding:
@@ -143,7 +160,8 @@ def _finding(entry: LocatedEntry, side: FindingEntry) -> Finding:
 def _change(entry: ChangeEntry, corpus: CorpusEntry) -> Change:
     old, new = (_finding(entry, side) if side else None for side in (entry.old, entry.new))
     hunk = Hunk(**entry.hunk.model_dump(by_alias=False)) if entry.hunk else None
-    return Change(old, new, entry.type or _type_in_0_2(entry, corpus), hunk)
+    site = _site(entry.site) if entry.site else None
+    return Change(old, new, entry.type or _type_in_0_2(entry, corpus), hunk, site, entry.outcome)
 
 
 def _type_in_0_2(entry: ChangeEntry, corpus: CorpusEntry) -> ChangeType:
@@ -193,8 +211,7 @@ def _corpora(
         values["flaky"] = [Flaky(f.side, _finding(f, f.finding), f.runs) for f in flaky_of[repo]]
         values["hidden"] = Totals(**entry.hidden.model_dump()) if entry.hidden else Totals()
         values["endings"] = {
-            side: [Crash(c.kind, c.summary, c.signature, tuple(c.files)) for c in crashes]
-            for side, crashes in entry.endings.items()
+            side: [*map(_crash, crashes)] for side, crashes in entry.endings.items()
         }
         excerpts: dict[Place, Excerpt] = {}
         for located in (*changes_of[repo], *flaky_of[repo]):
@@ -212,9 +229,9 @@ def _require_intact(
     source: JsonSource, shard: SavedComparison, compared: Sequence[CorpusDiff]
 ) -> None:
     """A file accounts for each of its corpora once, and for each change that it counted."""
-    told = [each.pin.key for each in compared if not each.isolated] + [
-        Pin(f.repo, f.sha).key for f in shard.failures
-    ]
+    told = [Pin(failure.repo, failure.sha).key for failure in shard.failures]
+    # A corpus that was compared without some of its files may be among the failures too.
+    told += [each.pin.key for each in compared if not (each.isolated and each.pin.key in told)]
     stated = [*(each.totals.model_dump() for each in shard.corpora), shard.totals.model_dump()]
     totals = [each.totals for each in compared]
     counted = [each._asdict() for each in (*totals, Totals.of(totals))]

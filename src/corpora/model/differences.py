@@ -1,30 +1,29 @@
 """The results of `diff`, `compare` and `bless`. Every total is counted from the changes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from corpora.model.measurements import CRASH_KINDS, Crash, Finding
 from corpora.model.pins import Failure, Pin, exit_code
-from corpora.model.rewordings import MANY, by_edit
 from corpora.model.timings import Speed, speed_of
+
+if TYPE_CHECKING:
+    from corpora.model.groups import Group
 
 SideName = Literal["old", "new"]
 ChangeType = Literal["finding", "hunk", "crash", "unread", "exit-code", "stderr", "flaky"]
+Judgement = Literal["improvement", "regression"]
 Status = Literal["added", "removed", "changed"]
 STATUSES: tuple[Status, ...] = ("added", "removed", "changed")
 MISSING, NOT_COMPARABLE = "no-baseline", "not-comparable"
 """The codes of the failures that `bless` mends."""
 UNFINISHED = 3
-SAMPLE = 50
-"""How many changes of one corpus, kind and status can be shown to a person."""
 MOST_CONTEXT = 100
-_SEARCHED = 50_000
-"""How many changes of one corpus are searched for rare edits among the common ones."""
 
 Place = tuple[str, int] | tuple[str, int, int]
 """A path and a line, and in a notebook also the cell."""
@@ -44,6 +43,26 @@ class Hunk(NamedTuple):
     new: str
 
 
+class FixedCode(NamedTuple):
+    """The same lines of a file after each side's fix. A side with no fix leaves them alone."""
+
+    line: int
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+
+class Site(NamedTuple):
+    """What the code is like where a change lies."""
+
+    shape: str
+    """The types of the syntax node there and of its parent, or "" if they are not known."""
+    code: str
+    """A digest of the statement and the place in it, which other edits to the file leave alone."""
+    names: tuple[str, ...] = ()
+    """The names of that statement which the message mentions."""
+    fixed: FixedCode | None = None
+
+
 class Change(NamedTuple):
     """One difference between two sides, told as a finding before and after.
 
@@ -54,6 +73,9 @@ class Change(NamedTuple):
     new: Finding | None
     type: ChangeType = "finding"
     hunk: Hunk | None = None
+    site: Site | None = None
+    outcome: Judgement | None = None
+    """What the verdicts make of it."""
 
     @property
     def status(self) -> Status:
@@ -68,11 +90,10 @@ class Change(NamedTuple):
 
     @property
     def is_fatal(self) -> bool:
-        """Whether a whole run failed on one side, or a file newly crashes or hangs."""
-        if self.type != "crash":
+        """Whether a whole run newly fails, or a file newly crashes or hangs."""
+        if self.type != "crash" or self.old:
             return False
-        finding = self.finding
-        return not finding.path or (self.old is None and finding.kind in CRASH_KINDS)
+        return not self.finding.path or self.finding.kind in CRASH_KINDS
 
 
 def change_ids(repo: str, changes: Iterable[Change]) -> Iterator[str]:
@@ -85,7 +106,7 @@ def change_ids(repo: str, changes: Iterable[Change]) -> Iterator[str]:
 
 
 def _identity(change: Change) -> tuple[object, ...]:
-    old, new, change_type, hunk = change
+    old, new, change_type, hunk = change[:4]
     return old and old[:], new and new[:], change_type, hunk and hunk[2:]
 
 
@@ -149,7 +170,6 @@ class CorpusDiff:
     redefined: Sequence[str] = ()
     """The settings that are not what they were when the baseline was blessed."""
     excerpts: Mapping[Place, Excerpt] = field(default_factory=dict)
-    """For the places in `quoted`."""
     seconds: Mapping[str, float] | None = None
     """The fastest run of each side that ran, if timings were asked for."""
     warnings: Sequence[str] = ()
@@ -174,7 +194,7 @@ class CorpusDiff:
     """By side, the tool's processor time in each round, if timings were asked for."""
     peak_bytes: Mapping[str, int] = field(default_factory=dict)
     context: int | None = None
-    """How many lines on each side of every change are quoted. None quotes a sample's own lines."""
+    """How many lines on each side of every change are quoted. None quotes only its own line."""
     sources: Mapping[tuple[str, int], Mapping[int, str]] = field(default_factory=dict)
     """Those lines, by path and cell, and then by number."""
     hidden: Totals = field(default_factory=Totals)
@@ -201,18 +221,40 @@ class CorpusDiff:
     def differs(self) -> bool:
         return bool(self.changes or self.run_changes or any(self.hidden))
 
+    @property
+    def objects(self) -> bool:
+        """Whether it has a difference that no verdict calls an improvement."""
+        if any(self.hidden) or any(each.outcome != "improvement" for each in self.changes):
+            return True
+        for change in self.run_changes:
+            follows_the_findings = change.type == "exit-code" and not change.finding.path
+            if change.outcome != "improvement" and not (follows_the_findings and self.changes):
+                return True
+        return False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the findings in all of its files were compared."""
+        crashed = any(not each.files for crashes in self.endings.values() for each in crashes)
+        return not (self.isolated or crashed)
+
     @cached_property
-    def groups(self) -> Mapping[tuple[str, Status], Sequence[Change]]:
-        groups: defaultdict[tuple[str, Status], list[Change]] = defaultdict(list)
+    def ids(self) -> list[str]:
+        """Those of `changes`, in their order."""
+        return list(change_ids(self.pin.repo, self.changes))
+
+    @cached_property
+    def by_kind(self) -> Mapping[tuple[str, Status], Sequence[Change]]:
+        found: defaultdict[tuple[str, Status], list[Change]] = defaultdict(list)
         for change in self.changes:
-            groups[change.finding.kind, change.status].append(change)
-        return dict(groups)
+            found[change.finding.kind, change.status].append(change)
+        return dict(found)
 
     @cached_property
     def kinds(self) -> Mapping[str, Totals]:
         return {
-            kind: Totals(*(len(self.groups.get((kind, status), ())) for status in STATUSES))
-            for kind, _ in self.groups
+            kind: Totals(*(len(self.by_kind.get((kind, status), ())) for status in STATUSES))
+            for kind, _ in self.by_kind
         }
 
     @property
@@ -231,29 +273,6 @@ class CorpusDiff:
         source = self.excerpt(finding).source
         return [(finding.line, source)] if source else []
 
-    @property
-    def quoted(self) -> Collection[Place]:
-        """The places of all that can be shown to a person."""
-        changes, flaky = self.changes, self.flaky
-        if self.context is None:
-            changes = [*_worth_showing(self.groups.values())]
-            flaky = flaky[:SAMPLE]
-        shown = [each.finding for each in changes] + [each.finding for each in flaky]
-        return {place_of(finding) for finding in shown if finding.path}
-
-
-def _worth_showing(groups: Iterable[Sequence[Change]]) -> Iterator[Change]:
-    """Sample each group: its first changes, its first rare edits, and one of each common edit."""
-    left = _SEARCHED
-    for changes in sorted(groups, key=len):
-        yield from changes[:SAMPLE]
-        if len(changes) > SAMPLE and changes[0].status == "changed" and left > 0:
-            edits = by_edit(changes[:left]).items()
-            rare = [one for edit, own in edits if not edit or len(own) < MANY for one in own]
-            yield from rare[:SAMPLE]
-            yield from [own[0] for edit, own in edits if edit and len(own) >= MANY][:SAMPLE]
-            left -= len(changes)
-
 
 def comparison_exit_code(
     corpora: Sequence[CorpusDiff], failures: Iterable[Failure], *, exit_zero: bool = False
@@ -261,7 +280,7 @@ def comparison_exit_code(
     """The exit code of every command that compares. `exit_zero` forgives a mere difference."""
     if any(corpus.fatal_changes for corpus in corpora):
         return UNFINISHED
-    differs = not exit_zero and any(corpus.differs for corpus in corpora)
+    differs = not exit_zero and any(corpus.objects for corpus in corpora)
     return exit_code(failures, objection=differs)
 
 
@@ -297,6 +316,19 @@ class DiffResult:
     fail_slower: float | None = None
     kind_filters: Sequence[Sequence[str]] = ()
     """The globs of each --kind filter that the changes went through."""
+    sampled: bool = False
+    """Whether the changes are a random sample of today's findings, and no comparison."""
+
+    @cached_property
+    def groups(self) -> "list[Group]":
+        """The changes that probably share a cause. What most needs a look comes first."""
+        from corpora.model.groups import groups_of
+
+        return groups_of(self.corpora, self.failures)
+
+    @cached_property
+    def outcomes(self) -> Counter[Judgement | None]:
+        return Counter(change.outcome for each in self.corpora for change in each.changes)
 
     @cached_property
     def kinds(self) -> dict[str, Totals]:
@@ -315,11 +347,11 @@ class DiffResult:
     @property
     def compared(self) -> int:
         """How many corpora were compared whole."""
-        return sum(not each.isolated for each in self.corpora)
+        return sum(each.is_whole for each in self.corpora)
 
     @property
     def expected(self) -> int:
-        return self.compared + len(self.failures)
+        return len({each.pin for each in self.corpora} | {each.pin for each in self.failures})
 
     @property
     def redefined(self) -> Sequence[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from corpora.model.measurements import Crash
+
 
 class Pin(NamedTuple):
     """A repository (`owner/name`) at one commit."""
@@ -36,6 +38,8 @@ class Failure(NamedTuple):
     """Where the manifest has the corpus, once the run has looked it up."""
     files: tuple[str, ...] = ()
     """The files that make a side fail, where they were isolated."""
+    endings: tuple[tuple[str, Crash], ...] = ()
+    """Each side whose whole run ended badly, with how it did."""
 
 
 def exit_code(failures: Iterable[Failure], *, objection: bool = False) -> int:

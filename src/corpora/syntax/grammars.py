@@ -64,6 +64,10 @@ def query(language: str, package: str, *names: str) -> "Query":
 
 
 @cache
+def can_parse(language: str) -> bool:
+    return language in _GRAMMARS
+
+
 def versions() -> dict[str, str]:
     """The installed version of the runtime and of each grammar. A missing one is left out."""
     from importlib.metadata import distributions

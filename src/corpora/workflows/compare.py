@@ -9,6 +9,7 @@ from corpora.comparison.comparing import compare_jobs, old_side_of_job, plan
 from corpora.comparison.excerpts import check_context
 from corpora.comparison.pairing import SideChoice, pair
 from corpora.comparison.running import open_repeating_run, run_job
+from corpora.comparison.verdicts import keep_as_last
 from corpora.errors import UsageError
 from corpora.model.differences import DiffResult
 from corpora.model.options import Options, StrPath
@@ -33,7 +34,7 @@ def compare(
     context: int | None = None,
     **options: Unpack[Options],
 ) -> DiffResult:
-    """Run two sides on each corpus, and compare their findings. Nothing is written.
+    """Run two sides on each corpus, and compare their findings. The workspace is not changed.
 
     The sides are `measurer` built at the revisions `base` and `head` (by default the working
     tree); or `measurer` with its program replaced by `old` and by `new`; or two `measurers`.
@@ -67,4 +68,6 @@ def compare(
         planned = plan(run, sides, paired.jobs, timings, work, context)
         result = compare_jobs(run, planned, old_side_of_job)
     left_out = 0 if repos else len(run.manifest.corpora) - len(entries)
-    return replace(result, left_out=left_out, fail_slower=fail_slower, **paired.about)
+    result = replace(result, left_out=left_out, fail_slower=fail_slower, **paired.about)
+    keep_as_last(run.workspace, run.cache, result)
+    return result

@@ -9,6 +9,7 @@ from corpora.comparison.baselines import guarded_entries, read_old_side
 from corpora.comparison.comparing import OldSide, compare_jobs, plan
 from corpora.comparison.excerpts import check_context
 from corpora.comparison.running import JobResult, open_repeating_run, run_job
+from corpora.comparison.verdicts import keep_as_last
 from corpora.documents.formats.baselines import NewerBaseline
 from corpora.errors import InvalidDocument, Refusal, UsageError
 from corpora.model.differences import MISSING, NOT_COMPARABLE, DiffResult, SideNames
@@ -31,7 +32,7 @@ def diff(
     context: int | None = None,
     **options: Unpack[Options],
 ) -> DiffResult:
-    """Compare a measurer's findings with its baselines. Nothing is written.
+    """Compare a measurer's findings with its baselines. The workspace is not changed.
 
     A corpus whose tool fails, or whose baseline is missing, damaged or from another pin, is among
     the result's `failures`. With `repeat`, findings on which the runs disagree are listed apart.
@@ -44,7 +45,9 @@ def diff(
     jobs = run.jobs(guarded_entries(run, name, repos), new=name)
     planned = plan(run, sides, jobs, timings, run_job_isolating if isolate else run_job, context)
     refused = [failure for job in planned.jobs if (failure := _unusable(run, job))]
-    return compare_jobs(run, planned, partial(_baseline, run), refused)
+    result = compare_jobs(run, planned, partial(_baseline, run), refused)
+    keep_as_last(run.workspace, run.cache, result)
+    return result
 
 
 def _unusable(run: Run, job: Job) -> Failure | None:

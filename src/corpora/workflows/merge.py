@@ -7,6 +7,7 @@ from pathlib import Path
 
 from corpora.comparison.excerpts import quoted_again
 from corpora.comparison.saved import merge_differences, saved_bisection
+from corpora.comparison.verdicts import stored_verdicts, with_outcomes
 from corpora.documents.codec import decode
 from corpora.documents.formats.observations import Observation, misfiled
 from corpora.documents.formats.shards import ObservationShard, require_whole
@@ -22,7 +23,7 @@ from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure, Pin
 from corpora.model.progress import Progress
 from corpora.model.text import some
-from corpora.workspace import Workspace, open_workspace, output_path
+from corpora.workspace import Workspace, find_workspace, open_workspace, output_path
 from corpora.workspace.reading import read_json
 
 
@@ -77,6 +78,9 @@ def merge(
         raise UsageError("--prune, --force and --out are for shards of `measure`. Remove them.")
     if differences:
         result = merge_differences(sources)
+        if workspace := find_workspace(root):  # Its verdicts may be newer than the saved outcomes.
+            repos = (each.pin.repo for each in result.corpora)
+            result = with_outcomes(result, stored_verdicts(workspace, result.sides.measurer, repos))
         if context is None:
             return result
         return replace(result, corpora=quoted_again(result.corpora, context, options))

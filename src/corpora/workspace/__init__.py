@@ -28,6 +28,7 @@ from corpora.workspace.discovery import (
     LEDGER,
     MANIFEST,
     PYPROJECT,
+    VERDICTS,
     locate,
     read_config,
 )
@@ -159,7 +160,7 @@ def output_path(out: StrPath, workspace: Workspace | None, *, observations: bool
         protected = [
             *(workspace.manifest_path, workspace.selection_path),
             *(workspace.root / name for name in (CONFIGURATION, PYPROJECT)),
-            *(workspace.evidence / name for name in (LEDGER, FAULTS, BASELINES, DEPS)),
+            *(workspace.evidence / name for name in (LEDGER, FAULTS, BASELINES, DEPS, VERDICTS)),
             *([] if observations else [workspace.observations_path]),
         ]
         for each in protected:

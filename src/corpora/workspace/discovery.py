@@ -18,7 +18,8 @@ CONFIGURATION = "corpora.toml"
 PYPROJECT = "pyproject.toml"
 EVIDENCE = "corpora"
 LEDGER, FAULTS, BASELINES, DEPS = "ledger.json", "faults.toml", "baselines", "deps"
-"""These four lie in the evidence folder."""
+VERDICTS = "verdicts"
+"""These five lie in the evidence folder."""
 
 
 def _is_corpora_manifest(manifest: Path) -> bool:

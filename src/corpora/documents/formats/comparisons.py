@@ -8,7 +8,7 @@ from corpora.documents.base import Count, JsonModel, Version1, problem
 from corpora.documents.formats.shards import ShardFailure, Stamp
 from corpora.documents.pins import Repo, Sha
 from corpora.documents.settings.config import Name
-from corpora.model.differences import MOST_CONTEXT, ChangeType, SideName, Status
+from corpora.model.differences import MOST_CONTEXT, ChangeType, Judgement, SideName, Status
 
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
 LineNumber = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,15}$")]
@@ -41,11 +41,24 @@ class HunkEntry(JsonModel):
     new: str
 
 
+class FixedEntry(JsonModel):
+    line: Count
+    old: list[str]
+    new: list[str]
+
+
+class SiteEntry(JsonModel):
+    shape: str
+    code: str
+    names: list[str]
+    fixed: FixedEntry | None = None
+
+
 class EndingEntry(JsonModel):
     kind: str
     summary: str
     signature: str
-    files: list[str] = Field(min_length=1)
+    files: list[str]
 
 
 class FindingEntry(JsonModel):
@@ -70,6 +83,8 @@ class ChangeEntry(LocatedEntry):
     id: str = ""
     type: ChangeType | None = None
     hunk: HunkEntry | None = None
+    site: SiteEntry | None = None
+    outcome: Judgement | None = None
     status: Status
     old: FindingEntry | None
     new: FindingEntry | None
@@ -130,6 +145,7 @@ class FailureEntry(ShardFailure):
     repo: Repo
     sha: Sha
     files: list[str] = []
+    endings: dict[SideName, EndingEntry] = {}
 
 
 class SavedComparison(JsonModel):
@@ -158,6 +174,10 @@ class SavedComparison(JsonModel):
     corpora: list[CorpusEntry]
     kinds: dict[str, TotalsEntry]
     shifts: list[dict[str, Any]]
+    sampled: bool = False
+    outcomes: dict[str, Count] = {}
+    crashes: dict[str, Count] = {}
+    groups: list[dict[str, Any]] = []
     flaky: list[FlakyEntry]
     changes: list[ChangeEntry]
     run_changes: list[ChangeEntry] | None = None

@@ -14,8 +14,9 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from corpora.documents.formats.comparisons import CorpusEntry, EndingEntry
-from corpora.model.differences import Change, CorpusDiff, DiffResult, Hunk, change_ids
-from corpora.model.measurements import Edit, Finding
+from corpora.model.differences import Change, CorpusDiff, DiffResult, Hunk, Site, change_ids
+from corpora.model.groups import Group, crash_counts
+from corpora.model.measurements import Crash, Edit, Finding
 from corpora.model.pins import Failure
 from corpora.reports.differences.wording import lasting_message
 from corpora.reports.escaping import inert_json
@@ -26,11 +27,12 @@ _alias = cache(to_camel)
 
 
 def write_json(result: DiffResult, screen: Screen) -> None:
-    screen.stream.writelines(map(inert_json, _pieces(result)))
+    screen.stream.writelines(map(inert_json, json_pieces(result)))
 
 
-def _pieces(result: DiffResult) -> Iterator[str]:
+def json_pieces(result: DiffResult) -> Iterator[str]:
     yield json.dumps(_summary(result), indent=2, allow_nan=False).removesuffix("\n}")
+    yield from _array("groups", map(json.dumps, group_objects(result.groups)))
     yield from _array("flaky", (each for corpus in result.corpora for each in _flaky(corpus)))
     yield from _array(
         "changes",
@@ -71,6 +73,12 @@ def _summary(result: DiffResult) -> dict[str, Any]:
         "failSlower": result.fail_slower,
         "speed": result.speed and {**result.speed._asdict(), "tooSlow": result.speed.too_slow},
         "totals": result.totals._asdict(),
+        "outcomes": {
+            name or "unjudged": result.outcomes[name]
+            for name in ("improvement", "regression", None)
+        },
+        "crashes": crash_counts(result.groups),
+        **({"sampled": True} if result.sampled else {}),
         "compared": result.compared,
         "expected": result.expected,
         "failures": [*map(failure_object, result.failures)],
@@ -82,6 +90,22 @@ def _summary(result: DiffResult) -> dict[str, Any]:
     }
 
 
+def group_objects(groups: Sequence[Group]) -> Iterator[dict[str, Any]]:
+    ids: dict[int, str] = {}
+    for corpus in {id(corpus): corpus for group in groups for corpus, _ in group.batches}.values():
+        ids.update(zip(map(id, corpus.changes), corpus.ids, strict=True))
+    for group in groups:
+        entry = {name: getattr(group, name) for name in ("id", "kind", "status", "title", "count")}
+        entry["changes"] = [ids[id(change)] for _, changes in group.batches for change in changes]
+        if group.places:
+            entry["places"] = [{"repo": repo, "path": path} for repo, path in group.places]
+        yield entry
+
+
+def _ending(crash: Crash) -> dict[str, Any]:
+    return {name: getattr(crash, name) for name in EndingEntry.model_fields}
+
+
 def failure_object(failure: Failure) -> dict[str, Any]:
     return {
         **failure.pin._asdict(),
@@ -89,6 +113,11 @@ def failure_object(failure: Failure) -> dict[str, Any]:
         "message": lasting_message(failure),
         "exitCode": failure.exit_code,
         "files": failure.files,
+        **(
+            {"endings": {side: _ending(crash) for side, crash in failure.endings}}
+            if failure.endings
+            else {}
+        ),
     }
 
 
@@ -98,12 +127,7 @@ def corpus_object(corpus: CorpusDiff, *, filtered: bool) -> dict[str, Any]:
         **corpus.pin._asdict(),
         "totals": corpus.totals._asdict(),
         "hidden": corpus.hidden._asdict() if filtered else None,
-        "endings": {
-            side: [
-                {name: getattr(crash, name) for name in EndingEntry.model_fields} for crash in own
-            ]
-            for side, own in corpus.endings.items()
-        },
+        "endings": {side: [*map(_ending, own)] for side, own in corpus.endings.items()},
     }
     entry = {}
     for name, field in CorpusEntry.model_fields.items():
@@ -140,11 +164,18 @@ def _camel_case(value: Edit | Hunk) -> dict[str, Any]:
 
 def change_objects(corpus: CorpusDiff, changes: Sequence[Change]) -> Iterator[str]:
     """Some changes of a corpus, each as the text of a JSON object."""
-    for change, change_id in zip(changes, change_ids(corpus.pin.repo, changes), strict=True):
+    ids = corpus.ids if changes is corpus.changes else change_ids(corpus.pin.repo, changes)
+    for change, change_id in zip(changes, ids, strict=True):
         place, old, new = _place(corpus, change.finding), _said(change.old), _said(change.new)
         hunk = f', "hunk": {json.dumps(_camel_case(change.hunk))}' if change.hunk else ""
         what = f'"id": "{change_id}", "type": "{change.type}", "status": "{change.status}"'
-        yield f'{{{what}, {place}, "old": {old}, "new": {new}{hunk}}}'
+        site = f', "site": {json.dumps(_site_object(change.site))}' if change.site else ""
+        outcome = f'"{change.outcome}"' if change.outcome else "null"
+        yield f'{{{what}, "outcome": {outcome}, {place}, "old": {old}, "new": {new}{hunk}{site}}}'
+
+
+def _site_object(site: Site) -> dict[str, Any]:
+    return site._asdict() | {"fixed": site.fixed and site.fixed._asdict()}
 
 
 def _flaky(corpus: CorpusDiff) -> Iterator[str]:

@@ -1,18 +1,17 @@
 """A difference as a pull-request comment, which GitHub always has room for.
 
-The totals are exact. Each summary has a fixed share of the room, and in the rest the kinds take
-turns, rarest first, so that one hit of a rare rule is shown beside any number of a common one.
+The totals are exact. Each summary has a fixed share of the room, and in the rest the groups take
+turns, in their order, so that one hit of a rare rule is shown beside any number of a common one.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from corpora.model.differences import SAMPLE, Change, CorpusDiff, DiffResult, Totals
-from corpora.model.measurements import Finding
+from corpora.model.differences import Change, CorpusDiff, DiffResult, Totals
+from corpora.model.groups import Group, Member, groups_of
 from corpora.model.pins import Failure
-from corpora.model.text import counted
+from corpora.model.text import counted, some
 from corpora.reports.differences import patches, wording
-from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
 from corpora.reports.differences.wording import failure_groups, notices, run_lines
 from corpora.reports.differences.wording import title as notice_title
 from corpora.reports.markdown import code, code_block, escape, link, row, size, table
@@ -20,15 +19,17 @@ from corpora.reports.markdown import code, code_block, escape, link, row, size, 
 LIMIT = 65_000
 """In bytes. GitHub takes 65,536 characters, and a workflow may add a line of its own."""
 _SUMMARY = 6_000
+_GROUPS = 14_000
 _FAILURES = 12_000
 _NOTICE_LINES = 10
 _MESSAGE = 240
 _NAME = 80
 _URL = 600
 _OPEN_ROWS = 30
-_MOST_KINDS = 600
+_FLAKY = 50
+_MOST_GROUPS = 600
 """More than ever fit."""
-_FOLD = ("<details><summary>The findings, by kind</summary>", "</details>")
+_FOLD = ("<details><summary>Examples of each group</summary>", "</details>")
 _PATCH_LINES = 1_000
 _OPEN_LINES = 100
 _PATCH_FOLD = ("<details><summary>The old output against the new</summary>", "</details>")
@@ -38,17 +39,44 @@ _Row = Sequence[str | int]
 
 
 def as_markdown(result: DiffResult) -> str:
-    top = [_title(result), *_failures(result), *_notices(result), *_summaries(result)]
-    end = [*_flaky(result), *_advice(result)]
-    changes = change_blocks(result.corpora, LIMIT - size(*top, *end))
+    top = [_title(result), *_failures(result), *_notices(result), *_group_table(result.groups)]
+    end = [*_summaries(result), *_flaky(result), *_advice(result)]
+    changes = change_blocks(result.corpora, LIMIT - size(*top, *end), result.groups)
     return "\n\n".join([*top, *changes, *end]) + "\n"
 
 
-def change_blocks(corpora: Sequence[CorpusDiff], room: int) -> list[str]:
-    """The changes by kind, and then the patch: blocks that take at most `room` bytes in all."""
-    files = patches.files(corpora)
-    findings = _findings(sections(corpora), room // 2 if files else room)
+def change_blocks(
+    corpora: Sequence[CorpusDiff], room: int, groups: Sequence[Group] | None = None
+) -> list[str]:
+    """Examples of each group, and then the patch: blocks that take at most `room` bytes in all."""
+    files, groups = patches.files(corpora), groups_of(corpora) if groups is None else groups
+    findings = _findings([each for each in groups if each.batches], room // 2 if files else room)
     return findings + _patch(files, room - size(*findings))
+
+
+def _group_table(groups: Sequence[Group]) -> Iterator[str]:
+    """Every group on a line. A few need none, since their examples follow at once."""
+    if len(groups) > 3 or any(each.is_crash for each in groups):
+        rows = []
+        for group in groups[:_MOST_GROUPS]:
+            title = code(wording.clipped(group.title, _MESSAGE))
+            if group.is_crash:
+                title += (
+                    f"<br>{code(wording.clipped(some(wording.crash_places(group), 3), _MESSAGE))}"
+                )
+            rows.append(
+                (
+                    code(group.id),
+                    _name(group.kind),
+                    wording.group_size(group),
+                    title,
+                    wording.group_outcome(group),
+                )
+            )
+        kept = _fitting(rows, _GROUPS)
+        yield table(
+            ("Group", "Kind", "Changes", "What they have in common", "Verdict"), kept
+        ) + _more(len(groups) - len(kept))
 
 
 def _name(text: str) -> str:
@@ -87,18 +115,19 @@ def _failures(result: DiffResult) -> Iterator[str]:
     groups = failure_groups(result)
     for heading, failures in groups:
         yield f"**{heading}: {counted(len(failures), 'corpus', 'corpora')}.**"
-        # Every corpus is named before any gets more than the first line of its message.
+        # Every cause is named before any gets more than the first line of its message.
+        causes = wording.failures_by_cause(failures)
         for lines in (30, 4, 1):
-            kept = _fitting((_failure(each, lines) for each in failures), _FAILURES // len(groups))
-            if len(kept) == len(failures):
+            kept = _fitting((_failure(each, lines) for each in causes), _FAILURES // len(groups))
+            if len(kept) == len(causes):
                 break
-        yield table(("Corpus", "Cause", "Message"), kept) + _more(len(failures) - len(kept))
+        yield table(("Corpus", "Cause", "Message"), kept) + _more(len(causes) - len(kept))
 
 
-def _failure(failure: Failure, most: int) -> _Row:
-    lines = wording.lasting_message(failure).split("\n")[:most]
+def _failure(alike: Sequence[Failure], most: int) -> _Row:
+    lines = wording.lasting_message(alike[0]).split("\n")[:most]
     message = "<br>".join(code(wording.clipped(line.strip(), _MESSAGE)) for line in lines)
-    return code(failure.pin.repo), _name(failure.code), message
+    return code(some([each.pin.repo for each in alike])), _name(alike[0].code), message
 
 
 def _notices(result: DiffResult) -> Iterator[str]:
@@ -130,72 +159,76 @@ def _summaries(result: DiffResult) -> Iterator[str]:
     if lines := " ".join(run_lines(result)):
         yield lines
     headers, rows = wording.corpus_table(result)
-    telling = [
-        (code(each.pin.repo), *cells[1:])
-        for each, cells in zip(result.corpora, rows, strict=True)
-        if each.differs or any(cells[6:])
-    ]
-    if telling:
-        yield _bounded(headers, telling, right=range(6, 12))
+    if rows:
+        yield _bounded(
+            headers, [(code(str(repo)), *cells) for repo, *cells in rows], right=range(6, 12)
+        )
+    if unchanged := wording.unchanged_line(result):
+        yield escape(unchanged)
 
 
 def _lines(lines: Iterable[str]) -> str:
     return "<br>".join(code(wording.clipped(line, _MESSAGE)) for line in lines)
 
 
-def _place(corpus: CorpusDiff, finding: Finding) -> str:
-    url = corpus.excerpt(finding).url
-    label = code(f"{corpus.pin.repo} {wording.place(finding)}".rstrip())
-    return link(label, url) if url and len(url) <= _URL else label
+def _row(member: Member, status: str) -> _Row:
+    corpus, change = member
+    url = corpus.excerpt(change.finding).url
+    place = code(f"{corpus.pin.repo} {wording.example_place(change)}".rstrip())
+    said = [] if change.hunk else ["<br>&rarr; ".join(map(code, wording.said(change, _MESSAGE)))]
+    for heading, lines in (
+        wording.detail_lines(change, _MESSAGE - 2),
+        wording.code_lines(change, _MESSAGE),
+    ):
+        said += filter(None, (escape(heading), _lines(lines)))
+    source = [] if change.hunk else wording.source_lines(corpus, change.finding)
+    return (
+        status,
+        link(place, url) if url and len(url) <= _URL else place,
+        "<br>".join(said),
+        _lines(source),
+    )
 
 
-def _row(shown: Row) -> _Row:
-    corpus, change, rewording = shown
-    place = _place(corpus, change.finding)
-    said = "<br>&rarr; ".join(map(code, wording.said(change, _MESSAGE)))
-    heading, lines = wording.detail_lines(change, _MESSAGE - 2)
-    if lines:
-        said += f"<br>{heading}<br>{_lines(lines)}"
-    if rewording:
-        kinds = f" in {code(rewording.kind_words)}" if len(rewording.kinds) > 1 else ""
-        said = f"**{rewording.heading}**{kinds}: {code(rewording.words)}<br>{said}"
-        place = f"such as {place}"
-    return change.status, place, said, _lines(wording.source_lines(corpus, change.finding))
+def _covered(group: Group, rows: Sequence[_Row]) -> int:
+    return len(rows) * (2 if group.status == "moved" else 1)
 
 
-def _section(section: Section, rows: Sequence[Row]) -> str:
-    name = section.title if section.kind is None else _name(section.kind)
-    heading = f"#### {name}: {wording.describe_totals(section.totals)}"
-    rest = sum(section.totals) - sum(each.size for each in rows)
-    return f"{heading}\n\n{table(_HEADERS, map(_row, rows))}{_more(rest)}"
+def _section(group: Group, rows: Sequence[_Row]) -> str:
+    outcome, title = wording.group_outcome(group), code(wording.clipped(group.title, _MESSAGE))
+    heading = f"#### {code(group.id)} {_name(group.kind)}, {wording.group_size(group)}: {title}"
+    rest = _more(max(group.count - _covered(group, rows), 0))
+    return f"{heading}{outcome and f' ({outcome})'}\n\n{table(_HEADERS, rows)}{rest}"
 
 
-def _take_turns(every: Sequence[Section], room: int) -> dict[Section, list[Row]]:
-    """The rows that fit. A section leaves when it runs out, or its next row is too big."""
-    shown: dict[Section, list[Row]] = {}
-    waiting = {section: section.rows() for section in every[:_MOST_KINDS]}
+def _take_turns(groups: Sequence[Group], room: int) -> dict[Group, list[_Row]]:
+    """The rows that fit. A group leaves when it runs out, or its next row is too big."""
+    shown: dict[Group, list[_Row]] = {}
+    waiting = {group: iter(group.examples()) for group in groups[:_MOST_GROUPS]}
     while waiting:
-        for section, queue in list(waiting.items()):
-            example = next(queue, None)
-            frame = 0 if section in shown else size(_section(section, ()))
-            if example is None or (cost := frame + size(row(_row(example)))) > room:
-                del waiting[section]
+        for group, queue in list(waiting.items()):
+            member = next(queue, None)
+            cells = _row(member, group.status) if member else ()
+            cost = size(row(cells)) + (0 if group in shown else size(_section(group, ())))
+            # The patch shows the other hunks.
+            if member is None or cost > room or (member.change.hunk and group in shown):
+                del waiting[group]
             else:
                 room -= cost
-                shown.setdefault(section, []).append(example)
+                shown.setdefault(group, []).append(cells)
     return shown
 
 
-def _findings(every: Sequence[Section], room: int) -> list[str]:
+def _findings(groups: Sequence[Group], room: int) -> list[str]:
     def omitted(number: int) -> str:
         return f"{number:,} more did not fit here. `--format html` and `--json` have every change."
 
-    total = sum(sum(section.totals) for section in every)
-    shown = _take_turns(every, room - size(*_FOLD, omitted(total)))
-    blocks = [_section(section, in_reading_order(rows)) for section, rows in shown.items()]
+    total = sum(group.count for group in groups)
+    shown = _take_turns(groups, room - size(*_FOLD, omitted(total)))
+    blocks = [_section(group, rows) for group, rows in shown.items()]
     if sum(map(len, shown.values())) > _OPEN_ROWS:
         blocks = [_FOLD[0], *blocks, _FOLD[1]]
-    if rest := total - sum(each.size for rows in shown.values() for each in rows):
+    if rest := total - sum(_covered(group, rows) for group, rows in shown.items()):
         blocks.append(omitted(rest))
     return blocks
 
@@ -234,9 +267,13 @@ def _advice(result: DiffResult) -> Iterator[str]:
 def _flaky(result: DiffResult) -> Iterator[str]:
     def rows() -> Iterator[_Row]:
         for corpus in result.corpora:
-            for side, finding, runs in islice(corpus.flaky, SAMPLE):
+            for side, finding, runs in islice(corpus.flaky, _FLAKY):
                 seen = f"{runs} of {result.sides.repeat} {side} runs"
-                yield seen, _name(finding.kind), *_row(Row(corpus, Change(None, finding)))[1:]
+                yield (
+                    seen,
+                    _name(finding.kind),
+                    *_row(Member(corpus, Change(None, finding)), "")[1:],
+                )
 
     if total := sum(len(corpus.flaky) for corpus in result.corpora):
         kept = _fitting(rows(), _SUMMARY)

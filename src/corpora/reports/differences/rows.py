@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from corpora.model.differences import SAMPLE, STATUSES, Change, CorpusDiff, Status, Totals
+from corpora.model.differences import STATUSES, Change, CorpusDiff, Status, Totals
 from corpora.model.rewordings import MANY, WordingChange, by_edit
 from corpora.model.text import some
 from corpora.reports.differences.wording import clipped
@@ -103,7 +103,7 @@ class Section:
 
 
 def _sample(corpus: CorpusDiff, changes: Sequence[Change]) -> Iterator[Row]:
-    return (Row(corpus, change) for change in islice(changes, SAMPLE))
+    return (Row(corpus, change) for change in islice(changes, 50))
 
 
 def _in_turns(queues: Sequence[Iterable[Row]]) -> Iterator[Row]:
@@ -139,7 +139,7 @@ def sections(corpora: Sequence[CorpusDiff]) -> list[Section]:
 
     changed = []
     for corpus in corpora:
-        for (kind, status), changes in corpus.groups.items():
+        for (kind, status), changes in corpus.by_kind.items():
             if corpus.patch:
                 changes = [each for each in changes if each.type != "hunk"]
             if status == "changed":

@@ -1,44 +1,44 @@
 """A difference on the terminal. What could not be compared comes first, and the verdict last."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from corpora.model.differences import Change, CorpusDiff, DiffResult
-from corpora.model.text import counted
+from corpora.model.groups import Group, Member, groups_of
+from corpora.model.text import counted, some
 from corpora.reports.differences import patches, wording
-from corpora.reports.differences.rows import Row, Section, in_reading_order, sections
-from corpora.reports.differences.wording import (
-    failure_groups,
-    notices,
-    programs_line,
-    run_lines,
-    title,
-)
 from corpora.reports.screen import Screen, bad, diff_line, dim, good, strong, wary
 
 _LISTED = 40
-"""Changes are listed up to this many, and then the rarest kinds go first."""
-_COMMON = 5
-"""How many of the commonest kinds are listed all the same, if they have a rewording."""
+"""How many examples the groups share. Each of the first `_WITH_EXAMPLE` has one in any case."""
+_WITH_EXAMPLE = 80
+_TITLED = 200
 _ROWS = 40
 _NOTICE_LINES = 10
 _PATCH_LINES = 200
 _WIDTH = 200
-_SIGNS = {"added": good("+"), "removed": bad("-"), "changed": wary("~")}
+_SIGNS = {"added": good("+"), "removed": bad("-"), "changed": wary("~"), "moved": wary(">")}
 
 
 def show(result: DiffResult, screen: Screen) -> None:
-    for heading, failures in failure_groups(result):
+    for heading, failures in wording.failure_groups(result):
         screen.line(bad(f"{heading}: {len(failures)} of {result.expected}"))
-        screen.failures(failures)
+        for first, *others in wording.failures_by_cause(failures):
+            screen.failures([first])
+            if others:
+                screen.line(
+                    f"It ends the same way on {some([each.pin.repo for each in others])}.", indent=2
+                )
         screen.line()
     _show_notices(result, screen)
-    show_changes(result.corpora, screen)
+    show_changes(result.corpora, screen, result.groups)
     _show_flaky(result, screen)
     _show_tables(result, screen)
     _show_verdict(result, screen)
     if command := wording.bless_command(result):
         screen.next_steps(command, lead="To accept the findings as they are now:")
+    elif command := wording.judge_command(result):
+        screen.next_steps(command, lead="To record a verdict on a group:")
 
 
 def show_beside_patch(result: DiffResult, screen: Screen) -> None:
@@ -50,7 +50,7 @@ def show_beside_patch(result: DiffResult, screen: Screen) -> None:
 
 
 def _show_verdict(result: DiffResult, screen: Screen) -> None:
-    for line in filter(None, (*run_lines(result), programs_line(result))):
+    for line in filter(None, (*wording.run_lines(result), wording.programs_line(result))):
         screen.line(dim(line))
     sides = result.sides
     name = sides.measurer if sides.command == "diff" else f"{sides.old} -> {sides.new}"
@@ -58,10 +58,10 @@ def _show_verdict(result: DiffResult, screen: Screen) -> None:
 
 
 def _show_notices(result: DiffResult, screen: Screen) -> None:
-    every = notices(result, warnings=False)
+    every = wording.notices(result, warnings=False)
     for notice in every[:_ROWS]:
         screen.line(
-            (bad if notice.serious else wary)(title(notice) + (":" if notice.lines else ""))
+            (bad if notice.serious else wary)(wording.title(notice) + (":" if notice.lines else ""))
         )
         for line in notice.lines[:_NOTICE_LINES]:
             screen.line(wording.clipped(line, _WIDTH), indent=2)
@@ -71,54 +71,67 @@ def _show_notices(result: DiffResult, screen: Screen) -> None:
         _end_table(len(every), screen)
 
 
-def _listed(every: Sequence[Section]) -> Iterator[tuple[Section, list[Row]]]:
-    """Each section takes an even share of the room that rarer ones have left."""
-    common = [each for each in every[_LISTED - _COMMON :] if each.rewordings][-_COMMON:]
-    rare = (each for each in every if all(each is not other for other in common))
-    room, chosen = _LISTED, [*islice(rare, _LISTED - len(common)), *common]
-    for index, section in enumerate(chosen):
-        shown = list(islice(section.rows(), room // (len(chosen) - index)))
-        room -= len(shown)
-        yield section, in_reading_order(shown)
-
-
-def show_changes(corpora: Sequence[CorpusDiff], screen: Screen) -> None:
-    """List a bounded number of changes by kind, and then the start of the patch."""
-    every = sections(corpora)
-    rest = sum(sum(section.totals) for section in every)
-    for section, rows in _listed(every):
-        screen.line(strong(wording.clipped(section.title, _WIDTH)))
-        for row in rows:
-            _show_row(row, screen)
-            rest -= row.size
-    if rest:
-        screen.line(dim(f"And {rest:,} more: --format html and --json have every change."))
-    if every:
+def show_changes(
+    corpora: Sequence[CorpusDiff], screen: Screen, groups: Sequence[Group] | None = None
+) -> None:
+    """List the groups with a bounded number of examples, and then the start of the patch."""
+    groups = groups_of(corpora) if groups is None else groups
+    # The crash of a whole run has been told of in full, among the failures.
+    groups = [each for each in groups if each.batches or any(path for _, path in each.places)]
+    room, listed = _LISTED, min(len(groups), _WITH_EXAMPLE)
+    for index, group in enumerate(groups[:_TITLED]):
+        share = max(1, room // (listed - index)) if index < listed else 0
+        room -= show_group(group, screen, share)
+    if rest := groups[_TITLED:]:
+        more = (
+            f"{counted(len(rest), 'more group')}, of {sum(each.count for each in rest):,} changes"
+        )
+        screen.line(dim(f"And {more}: --format html and --json have every change."))
+    if groups:
         screen.line()
     _show_patch(patches.files(corpora), screen)
 
 
-def _show_row(row: Row, screen: Screen) -> None:
-    corpus, change, rewording = row
-    if rewording:
-        screen.line(_SIGNS["changed"], f" {rewording.heading}: ", rewording.words, indent=2)
-        if len(rewording.kinds) > 1:
-            screen.line(dim(f"in {rewording.kind_words}"), indent=6)
-    place = f" {corpus.pin.repo} {wording.place(change.finding)}"
-    sign = dim("such as") if rewording else _SIGNS[change.status]
-    screen.line(sign, place, indent=6 if rewording else 2, wrap=False)
-    source = wording.source_lines(corpus, change.finding)
-    for line in source:
-        screen.line(dim(line if len(source) > 1 else f"| {line}"), indent=6, wrap=len(source) == 1)
-    said = wording.said(change, _WIDTH)
-    for label, text in zip(("was: ", "now: ") if len(said) > 1 else ("",), said, strict=True):
-        if label or text:
-            screen.line(dim(label), text, indent=6)
-    heading, lines = wording.detail_lines(change, _WIDTH)
-    if lines:
-        screen.line(dim(heading), indent=6)
-    for line in lines:
-        screen.line(diff_line(line), indent=8)
+def show_group(group: Group, screen: Screen, most: int) -> int:
+    """Show a group with up to `most` examples, and say how many that were."""
+    size, outcome = wording.group_size(group), wording.group_outcome(group)
+    style = bad if group.status == "new" else good if group.status == "mended" else strong
+    verdict = (bad if group.outcomes["regression"] else good)(f" [{outcome}]" if outcome else "")
+    heading = style(f"{wording.clipped(group.kind, 80)}, {size}: ")
+    screen.line(dim(f"{group.id} "), heading, wording.clipped(group.title, _WIDTH), verdict)
+    if group.is_crash:
+        screen.line(wording.clipped(some(wording.crash_places(group)), 4 * _WIDTH), indent=2)
+        return 0
+    examples = group.examples()
+    examples = examples[: min(most, 1) if examples[0].change.hunk else most]
+    for member in examples:
+        _show_member(member, group.status, screen)
+    return len(examples)
+
+
+def _show_member(member: Member, status: str, screen: Screen) -> None:
+    corpus, change = member
+    screen.line(
+        _SIGNS[status], f" {corpus.pin.repo} {wording.example_place(change)}", indent=2, wrap=False
+    )
+    if not change.hunk:
+        source = wording.source_lines(corpus, change.finding)
+        for line in source:
+            screen.line(
+                dim(line if len(source) > 1 else f"| {line}"), indent=6, wrap=len(source) == 1
+            )
+        said = wording.said(change, _WIDTH)
+        for label, text in zip(("was: ", "now: ") if len(said) > 1 else ("",), said, strict=True):
+            if label or text:
+                screen.line(dim(label), text, indent=6)
+    for heading, lines in (
+        wording.detail_lines(change, _WIDTH),
+        wording.code_lines(change, _WIDTH),
+    ):
+        if heading:
+            screen.line(dim(heading), indent=6)
+        for line in lines:
+            screen.line(diff_line(line), indent=8, wrap=False)
 
 
 def _show_patch(files: Sequence[patches.PatchedFile], screen: Screen) -> None:
@@ -170,9 +183,12 @@ def _show_tables(result: DiffResult, screen: Screen) -> None:
         )
         screen.table(wording.SHIFT_HEADERS, rows, right=(4, 5))
         _end_table(len(result.shifts), screen)
-    if result.corpora:
-        screen.table(*wording.corpus_table(result), right=range(6, 12))
+    headers, figures = wording.corpus_table(result)
+    if figures:
+        screen.table(headers, figures, right=range(6, 12))
         screen.line()
+    if unchanged := wording.unchanged_line(result):
+        screen.line(dim(unchanged))
 
 
 def _end_table(rows: int, screen: Screen) -> None:

@@ -1,6 +1,7 @@
 """The words in which the terminal, the comment and the page all tell of a difference."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import zip_longest
 from statistics import median
@@ -15,12 +16,13 @@ from corpora.model.differences import (
     ChangeType,
     CorpusDiff,
     DiffResult,
+    Judgement,
     Shift,
     Totals,
 )
-from corpora.model.measurements import Finding
+from corpora.model.groups import Group, crash_counts
+from corpora.model.measurements import CRASH_KINDS, Finding
 from corpora.model.pins import Failure
-from corpora.model.rewordings import differing_lines
 from corpora.model.text import counted, printable, some
 
 KIND_HEADERS = ("Kind", "Added", "Removed", "Changed")
@@ -30,6 +32,13 @@ _RUN_CHANGES: dict[ChangeType, str] = {
     "stderr": "a new error on stderr",
     "flaky": "newly flaky",
 }
+_CRASH_WORDS = {
+    "new": ("new crash or timeout", "new crashes or timeouts"),
+    "mended": ("mended crash", "mended crashes"),
+    "both": ("crash on both sides", "crashes on both sides"),
+}
+_JUDGEMENTS: tuple[Judgement, ...] = ("improvement", "regression")
+_CODE_LINES = 14
 _MOST_NAMED = 10
 _DETAIL_LINES = 6
 
@@ -53,6 +62,63 @@ def describe_changes(result: DiffResult) -> str:
     return "; ".join(parts)
 
 
+def describe_outcomes(outcomes: Mapping[Judgement | None, int]) -> str:
+    judged = [counted(outcomes[each], each) for each in _JUDGEMENTS]
+    return f"{', '.join(judged)}, {outcomes[None]:,} not judged"
+
+
+def group_size(group: Group) -> str:
+    """How many there are of what: "12 added", "3 moved", "2 new"."""
+    if group.status == "moved":
+        return f"{group.count // 2:,} moved"
+    if not group.is_crash and group.batches[0][1][0].hunk:
+        return counted(group.count, "edit")
+    return f"{group.count:,} {'on both sides' if group.status == 'both' else group.status}"
+
+
+def group_outcome(group: Group) -> str:
+    """What the verdicts make of a group, or "" if none of it is judged."""
+    outcomes = [each for each in ("regression", "improvement", None) if group.outcomes[each]]
+    if len(outcomes) > 1:
+        return describe_outcomes(group.outcomes)
+    return (outcomes[0] or "") if outcomes else ""
+
+
+def crash_places(group: Group) -> list[str]:
+    return [f"{repo} {path}".rstrip() for repo, path in group.places]
+
+
+def example_place(change: Change) -> str:
+    old, new = change.old, change.new
+    if old and new and old[1:3] != new[1:3]:
+        return f"{place(old)} -> {new.line}" + (f":{new.column}" if new.column else "")
+    return place(change.finding)
+
+
+def code_lines(change: Change, most: int) -> tuple[str, list[str]]:
+    """A heading, and a hunk or a changed fix as the lines that go (-), come (+) and stay."""
+    fixed = change.site.fixed if change.site else None
+    if change.hunk:
+        heading, old, new = "", change.hunk.old.splitlines(), change.hunk.new.splitlines()
+    elif fixed and change.old and change.new:
+        old, new = list(fixed.old), list(fixed.new)
+        was = "after the old fix" if change.old.fix else "as it is"
+        now = "after the new fix" if change.new.fix else "as it is"
+        heading = f"the code {was} (-), and {now} (+):"
+    else:
+        return "", []
+    from rapidfuzz.distance import Levenshtein
+
+    lines = []
+    for verb, a, b, c, d in Levenshtein.opcodes(old, new).as_list():
+        lines += [("  " if verb == "equal" else "- ") + line for line in old[a:b]]
+        lines += [f"+ {line}" for line in new[c:d] if verb != "equal"]
+    shown = [clipped(line.expandtabs(4), most).rstrip() for line in lines[:_CODE_LINES]]
+    return heading, shown + (
+        [f"  (and {counted(len(lines) - len(shown), 'more line')})"] if lines[_CODE_LINES:] else []
+    )
+
+
 def headline(result: DiffResult) -> str:
     """It never says "no differences" of corpora that were not compared."""
     return "; ".join((*_outcome(result), *_caveats(result)))
@@ -60,12 +126,16 @@ def headline(result: DiffResult) -> str:
 
 def _outcome(result: DiffResult) -> list[str]:
     parts = [f"{result.compared} of {result.expected} compared"]
-    if partly := len(result.corpora) - result.compared:
+    if partly := sum(bool(corpus.isolated) for corpus in result.corpora):
         parts.append(f"{partly} partly compared")
-    if crashes := sum(len(corpus.crashes) for corpus in result.corpora):
-        parts.append(counted(crashes, "new crash or timeout", "new crashes or timeouts"))
+    crashes = crash_counts(result.groups)
+    for status, (one, many) in _CRASH_WORDS.items():
+        if crashes[status]:
+            parts.append(counted(crashes[status], one, many))
     if any(result.totals):
         parts.append(describe_changes(result))
+    if result.outcomes["improvement"] or result.outcomes["regression"]:
+        parts.append(describe_outcomes(result.outcomes))
     if hidden := sum(sum(corpus.hidden) for corpus in result.corpora):
         parts.append(f"{hidden:,} of them hidden by --kind")
     if unread := sum(len(corpus.unread) for corpus in result.corpora):
@@ -73,6 +143,11 @@ def _outcome(result: DiffResult) -> list[str]:
     for change_type, what in _RUN_CHANGES.items():
         if number := sum(bool(corpus.paths_of(change_type)) for corpus in result.corpora):
             parts.append(f"{what} in {counted(number, 'corpus', 'corpora')}")
+    return parts + _conclusion(result)
+
+
+def _conclusion(result: DiffResult) -> list[str]:
+    parts = []
     if result.nothing_read:
         parts.append("no file was read")
     elif result.corpora and not any(corpus.differs for corpus in result.corpora):
@@ -101,6 +176,13 @@ def bless_command(result: DiffResult) -> str:
         return ""
     scope = " ".join(sorted(stale)) if len(stale) <= _MOST_NAMED else "[REPO... | --all]"
     return f'corpora bless {scope} --measurer {result.sides.measurer} --reason "..."'
+
+
+def judge_command(result: DiffResult) -> str:
+    open_groups = [each for each in result.groups if each.outcomes[None] and not each.is_crash]
+    return (
+        f'corpora judge {open_groups[0].id} --as right|wrong --reason "..."' if open_groups else ""
+    )
 
 
 def lasting_message(failure: Failure) -> str:
@@ -160,9 +242,15 @@ def only_detail(change: Change) -> bool:
 def detail_lines(change: Change, most: int) -> tuple[str, list[str]]:
     """A heading, and the lines of detail that went (-) and came (+), if any did."""
     old, new = change.old, change.new
-    if not old or not new or old.full_detail == new.full_detail:
+    if not old or not new or change.hunk or old[1:3] != new[1:3]:
         return "", []
-    gone, came = differing_lines(old.full_detail, new.full_detail)
+    as_code = change.site and change.site.fixed
+    was, now = (
+        Counter((each.detail if as_code else each.full_detail).split("\n")) for each in (old, new)
+    )
+    gone, came = (list(filter(None, lines.elements())) for lines in (was - now, now - was))
+    if not (gone or came):
+        return ("only the order of the details changed" if old.detail != new.detail else ""), []
     pairs = [
         _cut([*gone[n : n + 1], *came[n : n + 1]], most)
         for n in range(min(_DETAIL_LINES, max(len(gone), len(came))))
@@ -172,7 +260,7 @@ def detail_lines(change: Change, most: int) -> tuple[str, list[str]]:
         lines += [f"{sign} {pair[side]}" for pair in pairs[: len(own)]]
         if (rest := len(own) - _DETAIL_LINES) > 0:
             lines.append(f"{sign} (and {counted(rest, 'more line')})")
-    return "only the detail changed:" if only_detail(change) else "the detail changed too:", lines
+    return "the detail changed:", lines
 
 
 def _cut(texts: Sequence[str], most: int) -> list[str]:
@@ -183,10 +271,35 @@ def _cut(texts: Sequence[str], most: int) -> list[str]:
     return [clipped(f"...{text[skip:]}" if skip else text, most) for text in texts]
 
 
+def unchanged_line(result: DiffResult) -> str:
+    """One line for all the corpora that the table leaves out."""
+    rest = [each for each in result.corpora if not (each.differs or each.seconds)]
+    if not rest:
+        return ""
+    findings = counted(sum(each.new_findings for each in rest), "finding")
+    names = some([each.pin.repo for each in rest])
+    return f"No change in {counted(len(rest), 'corpus', 'corpora')} ({findings}): {names}."
+
+
+def failures_by_cause(failures: Sequence[Failure]) -> list[list[Failure]]:
+    """Corpora on which the tool crashes alike are told of once."""
+    alike: dict[object, list[Failure]] = {}
+    for failure in failures:
+        signatures = tuple(
+            (side, crash.signature) for side, crash in failure.endings if crash.kind in CRASH_KINDS
+        )
+        alike.setdefault(
+            signatures if signatures and len(signatures) == len(failure.endings) else failure.pin,
+            [],
+        ).append(failure)
+    return list(alike.values())
+
+
 def corpus_table(result: DiffResult) -> tuple[list[str], list[list[str | int]]]:
-    """The headers and rows of the table of corpora. Timings start at the seventh column."""
+    """The headers and rows of the corpora that differ or were timed. Timings start at column 7."""
+    corpora = [each for each in result.corpora if each.differs or each.seconds]
     timings = [
-        (f"{side.title()} {unit}", [figure(each, side) for each in result.corpora])
+        (f"{side.title()} {unit}", [figure(each, side) for each in corpora])
         for unit, figure in (("(s)", _wall), ("CPU (s)", _cpu), ("MiB", _memory))
         for side in ("old", "new")
     ]
@@ -197,7 +310,7 @@ def corpus_table(result: DiffResult) -> tuple[list[str], list[list[str | int]]]:
             *(each.pin.repo, each.old_findings, each.new_findings, *each.totals),
             *(cells[index] for _, cells in timings),
         ]
-        for index, each in enumerate(result.corpora)
+        for index, each in enumerate(corpora)
     ]
     return headers + [header for header, _ in timings], rows
 
@@ -285,11 +398,6 @@ def _filter_words(result: DiffResult) -> str:
 
 
 def _of_corpus(corpus: CorpusDiff) -> Iterator[Notice]:
-    if crashed := [change.finding for change in corpus.fatal_changes]:
-        lines = [f"{each.path}: {each.kind}: {each.message}" for each in crashed]
-        yield Notice(
-            f"the new side crashes or hangs on {counted(len(crashed), 'file')}", lines, True
-        )
     if corpus.isolated:
         files = counted(len(corpus.isolated), "file")
         yield Notice(f"partly compared, without {files}", corpus.isolated, True)
@@ -303,7 +411,7 @@ def _of_corpus(corpus: CorpusDiff) -> Iterator[Notice]:
 
 def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
     codes, errors, flaky = list[str](), list[str](), list[str]()
-    for old, new, change_type, _ in corpus.run_changes:
+    for old, new, change_type, *_ in corpus.run_changes:
         if change_type == "exit-code" and old and new and new.path:
             codes.append(f"{new.path}: was {old.message}, and is now {new.message}")
         elif change_type == "exit-code" and old and new:
