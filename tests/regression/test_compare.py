@@ -169,7 +169,7 @@ def test_a_cluster_gives_the_local_report_with_no_cache_on_this_side(three, tmp_
     three.says(at(2, message="n"), at(3))
     command = ("diff", "--format", "markdown")
     local = three.run(*command, expect=1)
-    assert "`import os`" in local.out
+    assert "`x = 1`" in local.out
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(
         n_workers=1, processes=False, local_directory=tmp_path, **loopback

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import shutil
 
 import pytest
@@ -27,24 +28,22 @@ def test_a_blessed_tool_passes_until_a_finding_moves(lint):
     lint.says(at(1), at(1), at(2, message="x is unused"), at(3, "K3"))
     blessed = lint.baseline().read_bytes()
     assert (
-        lint.run("diff", expect=1).out
+        re.sub(r"\bg[0-9a-f]{8}\b", "ID", lint.run("diff", expect=1).out)
         == """\
-K2
-  - acme/one a.py:1:1
-      | import os
-      m
-K3
-  + acme/one a.py:3:1
-      | y = 2
-      m
-K1
+ID K1, 1 added: m
   + acme/one a.py:1:1
       | import os
-      m
+ID K1, 1 changed: in the message, drops "unused", adds "is unused"
   ~ acme/one a.py:2:1
       | x = 1
       was: unused x
       now: x is unused
+ID K2, 1 removed: m
+  - acme/one a.py:1:1
+      | import os
+ID K3, 1 added: m
+  + acme/one a.py:3:1
+      | y = 2
 
 Kind  Added  Removed  Changed
 K1        1        0        1
@@ -54,6 +53,7 @@ K3        1        0        0
 Corpus    Before  After  Added  Removed  Changed
 acme/one       3      4      2        1        1
 
+To record a verdict: corpora judge ID --as right|wrong --reason "..."
 Files read: 1 by the old side, 1 by the new side.
 lint: 1 of 1 compared; 2 added, 1 removed, 1 changed
 To accept the findings as they are now:
@@ -68,7 +68,9 @@ To accept the findings as they are now:
         1,
         1,
     ]
+    assert report["changes"][2].pop("site")["shape"] == "identifier in assignment"
     assert report["changes"][2] == {
+        "outcome": None,
         "id": "1f37dd88f5a8",
         "type": "finding",
         "status": "changed",
@@ -332,7 +334,7 @@ def test_a_tools_warnings_reach_the_user(lint):
 def test_repeated_runs_are_never_answered_from_the_cache(project):
     project.pin("acme/one", {"a.py": "f()\n"})
     project.run("compare", "graph", "graph", "--repeat", "2", "--jobs", "1", expect=0)
-    assert not results_dir(project.cache).exists()
+    assert not any(results_dir(project.cache).glob("*.pack"))
     project.run("compare", "graph", "graph", "--jobs", "1", expect=0)
     assert results_dir(project.cache).exists()
 

@@ -111,9 +111,9 @@ FINDINGS = st.lists(
 @given(FINDINGS, FINDINGS)
 def test_the_changes_are_exactly_what_each_side_has_alone(old, new):
     found = changes(old, new)
-    assert Counter(each.old for each in found if each.old) == Counter(old) - Counter(new)
-    assert Counter(each.new for each in found if each.new) == Counter(new) - Counter(old)
-    assert all(each.old[:4] == each.new[:4] for each in found if all(each))
+    assert Counter(was for was, _ in found if was) == Counter(old) - Counter(new)
+    assert Counter(now for _, now in found if now) == Counter(new) - Counter(old)
+    assert all(was[:4] == now[:4] for was, now in found if was and now)
 
 
 def test_values_have_one_spelling():

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from corpora.model.differences import Change
+from corpora.model.differences import Change, Hunk
 from corpora.reports.differences.filter import narrowed
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
@@ -18,7 +18,12 @@ from tests.support.baselines import at, corpus, result_of
 
 HUNK = "@@ -1,2 +1,2 @@\n keep\n-x=1\n+x = 1\n"
 FINDINGS = [
-    Change(None, at(2, "changed", 'replaces 1 line with "x = 1\\n"'), "hunk"),
+    Change(
+        None,
+        at(2, "changed", 'replaces 1 line with "x = 1\\n"'),
+        "hunk",
+        Hunk(2, 2, "x=1\n", "x = 1\n"),
+    ),
     Change(None, at(0, "unstable", "a second run changes it")),
     Change(None, at(0, "changed", "has no patch", path="big.bin")),
 ]
@@ -72,8 +77,7 @@ def test_a_patch_stays_text_on_a_terminal_and_in_a_comment(monkeypatch):
     comment = as_markdown(result)
     for text in (comment, printed(show, result)):
         assert_no_command(text)
-    *_, last = tokens = MarkdownIt().parse(comment)
-    assert [token for token in tokens if "octocat" in token.content] == [last]
+    (last,) = (token for token in MarkdownIt().parse(comment) if "octocat" in token.content)
     assert (last.type, last.content[-10:]) == ("fence", " @octocat\n")
 
 

@@ -101,13 +101,13 @@ def test_the_one_hit_of_a_rare_rule_survives_a_flood():
     others = [corpus(flood[:50], f"other/r{n}") for n in range(40)]
     result = result_of(corpus(flood), *others)
     comment = as_markdown(result)
-    assert 60_000 < len(comment.encode()) <= 65_000
+    assert len(comment.encode()) <= 65_000
     assert "| `COMMON` | 102000 | 1 | 0 |\n| `RARE` | 1 | 0 | 0 |" in comment
     for text in (comment, printed(show, result)):
         assert "102,001 added, 1 removed, 0 changed" in text
         assert all(each in text for each in ("the one hit", "the one removal", "other/r1 a.py"))
     rows = len(re.findall(r"^\| (added|removed) ", comment, re.M))
-    assert f"And {102_001 - (rows - 1):,} more.\n\n</details>" in comment
+    assert f"And {102_000 - (rows - 2):,} more.\n\n</details>" in comment
     assert f"{102_002 - rows:,} more did not fit" in comment
     assert "And 101,962 more" in printed(show, result)
 
@@ -126,7 +126,7 @@ def test_a_comment_fits_however_much_there_is_of_everything():
     comment = as_markdown(result)
     assert len(comment.encode()) <= 65_000
     assert "700 of 1000 compared; 0 added, 0 removed, 700 changed; 700 flaky" in comment
-    kinds = comment[comment.index("| Kind |") :].partition("\n\n")[0].splitlines()[2:]
+    kinds = comment[comment.index("| Kind | Added") :].partition("\n\n")[0].splitlines()[2:]
     assert sum(int(row.split()[-2]) for row in kinds) == 700
     assert "| changed |" in comment
     assert len(printed(show, result).splitlines()) < 300 * 41 + 700 + 500

@@ -10,7 +10,6 @@ from corpora.comparison import comparing
 from corpora.comparison.diffing import SideDiff
 from corpora.model.differences import Change
 from corpora.model.pins import Failure, Pin
-from corpora.model.rewordings import WordingChange, by_edit, differing_lines, edit_of
 from corpora.reports.differences.filter import narrowed
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
@@ -29,70 +28,13 @@ def reports(result):
     return printed(show, result), as_markdown(result)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "expected"),
-    [
-        ("No type for argument `{}`", "No type for parameter `{}`", [("argument", "parameter")]),
-        (
-            "argument `{}` is bad",
-            "parameter `{}` is odd",
-            [("argument", "parameter"), ("bad", "odd")],
-        ),
-        ("`{}` is unused", "Unused name `{}`", [("", "Unused name "), (" is unused", "")]),
-        ("Use f({}) here", "Always prefer f({}) here", [("Use", "Always prefer")]),
-        ("a b `{}`", "c d `{}`", [("a b", "c d")]),
-        ("Drop {}", "Drop {}.", [("", ".")]),
-    ],
-)
-@pytest.mark.parametrize("name", ["x", "self.some_name", "argument"])
-def test_an_edit_is_the_same_whatever_the_names(old, new, expected, name):
-    findings = (at(1, message=text.format(name)) for text in (old, new))
-    assert edit_of(*findings) == WordingChange(tuple(expected), ())
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "expected"),
-    [
-        ("a\nb\nc", "a\nc", (["b"], [])),
-        ("", "a", ([], ["a"])),
-        ("a\nb\nc", "x\nb\ny", (["a", "c"], ["x", "y"])),
-        ("a\na", "a", (["a"], [])),
-        ("z\na\nb", "z\nb\na", (["a", "b"], ["b", "a"])),
-    ],
-)
-def test_the_lines_that_differ(old, new, expected):
-    assert differing_lines(old, new) == expected
-
-
-def test_a_word_within_another_is_another_edit():
-    pairs = [("at 1", "at 2"), ("in 1 x", "in 2 x"), ("at 10", "at 20"), ("at 1", "at 2")]
-    changes = [Change(*(at(1, message=text) for text in pair)) for pair in pairs]
-    found = {edit.message: len(own) for edit, own in by_edit(changes).items()}
-    assert found == {(("1", "2"),): 3, (("10", "20"),): 1}
-
-
-def test_a_rewording_is_one_row_and_buries_nothing():
+def test_a_rewording_is_one_group_and_buries_nothing():
     other = Change(at(999, message="No type for argument `z`"), at(999, message="Another thing"))
     result = result_of(corpus([*reworded(300), other]), corpus(reworded(2), "acme/two"))
     for text in reports(result):
-        assert text.count("302 changes with the same edit") == 1
-        assert '"argument" -> "parameter"' in text
-        assert (text.count("No type for parameter"), text.count("Another thing")) == (1, 1)
-        assert "more" not in text
-
-
-def test_a_rewording_is_one_row_across_kinds_and_among_many_rare_ones():
-    rare = [Change(None, at(1, f"RARE{n}")) for n in range(100)]
-    for text in reports(result_of(corpus([*reworded(4, "A"), *reworded(3, "B"), *rare]))):
-        assert text.count("7 changes with the same edit") == 1
-        assert "A, B" in text
-
-
-def test_a_few_changes_and_moved_values_are_no_rewording():
-    values = [Change(at(n, value=1), at(n, value=2)) for n in range(9)]
-    for text in reports(result_of(corpus([*reworded(4), *values]))):
-        assert "same edit" not in text
-        assert (text.count("No type for parameter"), text.count("m = 2")) == (4, 9)
+        assert text.index("Another thing") < text.index("302 changed")
+        assert '"argument" becomes "parameter"' in text
+        assert text.count("No type for parameter") == 3
 
 
 def test_what_a_rewording_would_bury_is_quoted(lint):
@@ -107,11 +49,11 @@ def test_a_change_of_detail_shows_the_lines_that_differ():
     old = at(1, message="Unused")._replace(detail=f"end: 9\nfix: {'x' * 500} safe\nhint: h")
     new = old._replace(detail=f"end: 9\nfix: {'x' * 500} unsafe")
     for text in reports(result_of(corpus([Change(old, new)]))):
-        assert (text.count("Unused"), text.count("only the detail changed")) == (1, 1)
+        assert (text.count("Unused"), text.count("the detail changed")) == (1, 1)
         assert all(each in text for each in ("x safe", "- hint: h", "x unsafe"))
         assert "end: 9" not in text
     for text in reports(result_of(corpus([Change(old, new._replace(message="Idle"))]))):
-        assert all(each in text for each in ("Unused", "Idle", "detail changed too", "- hint: h"))
+        assert all(each in text for each in ("Unused", "Idle", "the detail changed", "- hint: h"))
 
 
 def test_cells_are_places_with_their_own_source(lint, monkeypatch):

@@ -39,7 +39,7 @@ def test_a_known_failure_is_a_finding_that_can_be_blessed(parser):
 
 def test_a_new_crash_is_named_first_and_exits_3(parser):
     ran = parser.compare("--exit-zero", expect=3)
-    assert "crash.py: crashed: killed by signal SIGSEGV" in ran.out.splitlines()[1]
+    assert "crashed, 1 new: killed by signal SIGSEGV\n  acme/one crash.py\n" in ran.out[:80]
     result = parser.compare("--json", expect=3).json
     assert (result["compared"], result["corpora"][0]["crashes"]) == (1, ["crash.py"])
     parser.run("compare", "--old", "./new", "--exit-zero", expect=0)

@@ -78,9 +78,8 @@ class SourceText:
         start, end = bisect_left(twins, scope.start), bisect_left(twins, scope.stop)
         order = bisect_left(twins, row) - start, end - start
         code = _digest([names, _squeezed("".join(statement)), len(_squeezed(before)), order])
-        return Site(
-            _shape(node), code, mentioned_names(finding.message, "\n".join(statement)), fixed
-        )
+        mentioned = mentioned_names(finding.message, "\n".join(statement))
+        return Site(_shape(node), code, mentioned, fixed)
 
     def _surroundings(self, node: "Node | None", row: int) -> tuple[int, int, range, list[str]]:
         """The first and last row of the statement, and the rows and names of what defines it."""

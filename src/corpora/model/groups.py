@@ -25,6 +25,7 @@ _MOST_CAUSES = 25
 _MOST_SHAPES = 8
 """A cause that shows in more shapes of syntax than this does not depend on the shape."""
 _EXAMPLES = 50
+_ALIKE_EXAMPLES = 3
 _ONE_SWAP = re.compile(r'in the message, "([^"]+)" becomes "([^"]+)"')
 
 
@@ -89,7 +90,8 @@ class Group:
         examples = list(islice(turns, _EXAMPLES))
         if examples:
             examples.insert(0, examples.pop(examples.index(min(examples, key=_unclearness))))
-        return examples
+        # Added and removed findings each show other code, while edits are all much alike.
+        return examples if self.status in ("added", "removed") else examples[:_ALIKE_EXAMPLES]
 
 
 def _unclearness(member: Member) -> tuple[bool, bool, int]:

@@ -34,11 +34,11 @@ def show(result: DiffResult, screen: Screen) -> None:
     show_changes(result.corpora, screen, result.groups)
     _show_flaky(result, screen)
     _show_tables(result, screen)
+    if command := wording.judge_command(result):
+        screen.line(dim(f"To record a verdict: {command}"))
     _show_verdict(result, screen)
     if command := wording.bless_command(result):
         screen.next_steps(command, lead="To accept the findings as they are now:")
-    elif command := wording.judge_command(result):
-        screen.next_steps(command, lead="To record a verdict on a group:")
 
 
 def show_beside_patch(result: DiffResult, screen: Screen) -> None:
@@ -105,14 +105,20 @@ def show_group(group: Group, screen: Screen, most: int) -> int:
     examples = group.examples()
     examples = examples[: min(most, 1) if examples[0].change.hunk else most]
     for member in examples:
-        _show_member(member, group.status, screen)
+        _show_member(member, group, screen)
+    rest = group.count // (2 if group.status == "moved" else 1) - len(examples)
+    if rest and examples:
+        screen.line(dim(f"And {rest:,} more."), indent=2)
     return len(examples)
 
 
-def _show_member(member: Member, status: str, screen: Screen) -> None:
+def _show_member(member: Member, group: Group, screen: Screen) -> None:
     corpus, change = member
     screen.line(
-        _SIGNS[status], f" {corpus.pin.repo} {wording.example_place(change)}", indent=2, wrap=False
+        _SIGNS[group.status],
+        f" {corpus.pin.repo} {wording.example_place(change)}",
+        indent=2,
+        wrap=False,
     )
     if not change.hunk:
         source = wording.source_lines(corpus, change.finding)
@@ -122,7 +128,7 @@ def _show_member(member: Member, status: str, screen: Screen) -> None:
             )
         said = wording.said(change, _WIDTH)
         for label, text in zip(("was: ", "now: ") if len(said) > 1 else ("",), said, strict=True):
-            if label or text:
+            if label or text not in ("", group.title):
                 screen.line(dim(label), text, indent=6)
     for heading, lines in (
         wording.detail_lines(change, _WIDTH),
