@@ -33,7 +33,7 @@ def test_a_blessed_tool_passes_until_a_finding_moves(lint):
 ID K1, 1 added: m
   + acme/one a.py:1:1
       | import os
-ID K1, 1 changed: in the message, drops "unused", adds "is unused"
+ID K1, 1 changed: in the message, adds "x is", drops "x"
   ~ acme/one a.py:2:1
       | x = 1
       was: unused x

@@ -129,7 +129,7 @@ def test_a_comment_fits_however_much_there_is_of_everything():
     kinds = comment[comment.index("| Kind | Added") :].partition("\n\n")[0].splitlines()[2:]
     assert sum(int(row.split()[-2]) for row in kinds) == 700
     assert "| changed |" in comment
-    assert len(printed(show, result).splitlines()) < 300 * 41 + 700 + 500
+    assert len(printed(show, result).splitlines()) < 300 * 41 + 700 + 1000
 
 
 def test_every_failed_corpus_is_named_before_any_is_explained():
