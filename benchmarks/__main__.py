@@ -21,6 +21,7 @@ BENCHMARKS = {
     "check": "deciding.check",
     "select": "deciding.select",
     "diff": "diffing.run",
+    "verdicts": "diffing.with_verdicts",
     "ruff": "comparing.ruff",
     "edit": "comparing.after_an_edit",
     "each-file": "each_file.run",

@@ -1,5 +1,6 @@
 """`corpora diff` on a million findings: a tool's output and a baseline, read, matched and shown."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -75,3 +76,22 @@ def run() -> Iterator[Figure]:
         work = "`diff` of a million findings, all changed"
         yield Figure(work, worst.seconds, "s", 20)
         yield Figure("The same: memory", worst.mebibytes, "MiB", 1024)
+
+
+def with_verdicts() -> Iterator[Figure]:
+    """A thousand changes, of which each has a verdict, among 100,000 verdicts."""
+    with _blessed(FINDINGS // 10) as scratch:
+        _say(scratch, _output(FINDINGS // 10, changed_every=100))
+        result = json.loads(scratch.run("diff", "--json", "--exit-zero").output)
+        groups = [group["id"] for group in result["groups"]]
+        scratch.run("judge", *groups, "--as", "right", "--reason", "A benchmark")
+        (file,) = (scratch.root / "corpora/verdicts").rglob("*.jsonl")
+        judged = file.read_text("utf-8")
+        others = "".join(judged.replace('"code": "', f'"code": "{n}') for n in range(99))
+
+        def diff(verdicts: str) -> Cost:
+            file.write_text(verdicts, "utf-8")
+            return _diff(scratch, FINDINGS // 1000)
+
+        many, none = side_by_side(partial(diff, judged + others), partial(diff, ""), rounds=5)
+    yield Figure("What 100,000 verdicts add to a `diff`", many.seconds - none.seconds, "s", 1)
