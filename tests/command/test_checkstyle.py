@@ -29,7 +29,7 @@ def test_reports_in_a_row(rig, monkeypatch, piece, encoding):
 
 def test_text_beside_a_report_is_a_warning_unless_ignored(rig):
     output = f"Starting\n{report('')}0 issues.\n"
-    assert "2 lines of text beside the XML" in rig.read(output, "checkstyle").warnings[0]
+    assert "2 lines of text beside the report" in rig.read(output, "checkstyle").warnings[0]
     assert rig.read(output, "checkstyle", ignore=["Starting", r"\d+ issues."]).warnings == []
 
 

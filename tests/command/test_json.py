@@ -69,6 +69,7 @@ def test_nested_fields_indexes_values_and_counting_from_zero(rig):
     ("output", "fields", "cause"),
     [
         ([ONE], {"path": "pth"}, 'no field "pth". Did you mean "path"?'),
+        ([ONE], {"line": "row"}, 'no field "row"'),
         ([ONE], {"kind": "code"}, 'no field "code"'),
         ({"error": "boom"}, {}, 'no field "path"'),
         ({"results": []}, {"items": "result"}, 'no "result" in'),
@@ -95,8 +96,12 @@ def test_output_that_would_be_misread_is_refused(rig, output, fields, cause):
 @pytest.mark.parametrize(
     ("output", "fields", "warning"),
     [
-        (lines([ONE]) + "1 issues:\n* K1: 1\n", {}, "was not read, from line 2: 1 issues:"),
-        ([ONE], {"line": "row"}, 'findings with no field "row"'),
+        (
+            lines([ONE]) + "1 issues:\n* K1: 1\n",
+            {},
+            "report went unread: 1 issues:",
+        ),
+        ([ONE], {"column": "col"}, 'findings with no field "col"'),
         ([ONE], {"where": ["knd"]}, '"where" left out every entry'),
     ],
 )
@@ -116,10 +121,8 @@ def test_fields_that_were_not_configured_are_suggested_together(rig):
     assert table in rig.refusal([hit], "json")
     bandit = {"filename": "a.py", "code": "1 import os", "test_id": "B1"}
     assert 'kind = "test_id"' in rig.refusal([bandit], "json")
-    lines, messages = rig.read([hit], "json", fields={"path": "filename", "kind": "code"}).warnings
-    assert 'no field "line"' in lines
-    assert 'no field "message"' in messages
-    assert f'{{ {right}, message = "text" }}' in messages
+    refusal = rig.refusal([hit], "json", fields={"path": "filename", "kind": "code"})
+    assert f'{{ {right}, message = "text" }}' in refusal
 
 
 def in_each_shape(*entries):

@@ -27,6 +27,19 @@ def test_a_function_is_reached_if_any_record_says_so(rig):
     assert rig.read(output, "lcov").counts == {"t.c::f": 1}
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["FN:3,f", "FN:9,f", "FNDA:0,f", "FNDA:4,f"],
+        ["FN:9,12,f", "FNDA:4,f", "FN:3,5,f", "FNDA:0,f"],
+        ["FNL:0,9,12", "FNA:0,4,f", "FNL:1,3", "FNA:1,0,f"],
+        ["FN:9,f", "FNDA:4,f", "end_of_record", "SF:t.js", "FN:3,f", "FN:9,f"],
+    ],
+)
+def test_two_functions_of_one_name_are_two_kinds(rig, lines):
+    assert rig.read(record("t.js", *lines), "lcov").counts == {"t.js::f": 0, "t.js::f@2": 1}
+
+
 def test_a_line_number_in_a_repeated_name_becomes_its_position(rig):
     output = record("t.py", "FNDA:1,f", "FNDA:0,f@100", "FNDA:1,f@20", "FNDA:1,_g@8")
     counts = {"t.py::f": 1, "t.py::f@2": 1, "t.py::f@3": 0, "t.py::_g@8": 1}

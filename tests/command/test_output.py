@@ -117,6 +117,13 @@ def test_json_lines_that_msgspec_refuses_are_read_or_refused_by_line(rig):
         assert "on line 4" in rig.refusal("\n".join([plain] * 3 + [bad, plain]), "json")
 
 
+@pytest.mark.parametrize("name", ["json", "sarif", "text", "checkstyle"])
+def test_a_crash_after_the_report_fails_the_run(rig, name):
+    report = SAMPLES.get(name, "<checkstyle/>")
+    crash = 'Traceback (most recent call last):\n  File "t.py", line 1\nKeyError: 1\n'
+    assert "another crash: `Traceback" in rig.refusal(f"{report}\n{crash}", name)
+
+
 def test_nesting_up_to_the_limit_is_read(rig):
     deep = json.loads("[" * 98 + "]" * 98)
     assert rig.read([FINDING | {"x": deep, "y": deep}], "json").counts == {"E1": 1}

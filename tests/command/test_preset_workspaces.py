@@ -32,14 +32,25 @@ def test_the_reports_quote_the_cell_of_a_finding_in_a_notebook(project):
     assert re.findall(r"import \w+  # (\w+)", page) == ["second", "fourth"]
 
 
-def test_ruff_and_black_under_one_guard_each_name_the_script_that_they_skip(project):
+def test_black_fails_only_the_file_that_it_cannot_parse(project):
+    project.run("init", "--preset", "black", expect=0)
+    project.pin("a/b", {"a.py": "x='a'\n", "b.py": "def (\n", "c.py": "y=2\n"})
+    project.run("measure", expect=0)
+    (observation,) = project.read("observations.json")["observations"].values()
+    assert observation["status"]["edgesByKind"] == {"changed": 2, "failed": 1}
+    executable(project.root / "plain", 'exec black "$@" --skip-string-normalization')
+    ran = project.run("compare", "--old", "black", "--new", "./plain", "--json", expect=1)
+    assert [each["path"] for each in ran.json["changes"]] == ["a.py"]
+
+
+def test_under_one_guard_only_ruff_skips_a_script(project):
     project.configure(
         'measurer = ["lint", "format"]\n'
         'measurers.lint.preset = "ruff"\nmeasurers.format.preset = "black"\n'
     )
     project.pin("a/b", {"a.py": "x=1\n", "bin/tool": "#!/usr/bin/python3\nx=1\n"})
     told = project.run("measure", expect=0).err
-    for name in ("lint", "format"):
-        assert f"{name}: Read 1 of 2 files. Not read: bin/tool" in told
+    assert "lint: Read 1 of 2 files. Not read: bin/tool" in told
+    assert "format:" not in told
     project.apply_selection()
     project.run("check", expect=0)

@@ -115,7 +115,7 @@ def recorded(rig, preset, output, exit_code=0):
     for word; do case $word in */output) exec > "$word";; esac; done
     sed "s|@DIR@|$PWD|g" '{rig.project}/recorded'; exit {exit_code}"""
     executable(rig.project / "stand-in", script)
-    return {"preset": preset, "program": "./stand-in"}
+    return {"preset": preset, "program": "./stand-in", "setup": ["true"]}
 
 
 def test_eslint(rig):

@@ -29,7 +29,7 @@ def stored_as(pattern, *parts):
 WORKSPACES = [case for case in stored_as("*/corpora.toml", 0) if case.id != "0.1.0-preset"]
 BASELINES = [c for c in stored_as("*/corpora/baselines/*", 0, 3) if c.id != "0.1.0-preset-ruff"]
 FIRST, SECOND = stored.RELEASES[:2]
-CHANGED_PRESETS = ()
+CHANGED_PRESETS = ("black", "clippy", "golangci-lint", "pylint", "semgrep")
 """The presets whose results have been mended since 0.2.0."""
 
 

@@ -100,6 +100,14 @@ def test_no_scored_file_is_never_a_pass(files):
     run("risk", expect=0)
 
 
+def test_a_file_that_could_not_be_scored_is_no_pass(monkeypatch):
+    monkeypatch.setattr(limits, "SOURCE_BYTES", 100)
+    write_files(".", {"calm.py": "x = 1", "big.py": EVAL, "other.rb": "x"})
+    assert "the score of big.py is unknown" in run("risk", "--fail-above", 100, expect=1).out
+    write_files(".", {"corpora.toml": 'risk.untestable = ["big.py"]'})
+    run("risk", "--fail-above", 100, expect=0)
+
+
 def test_the_gate_annotates_the_dangerous_line(monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     write_files(".", {"src/a.py": "x = 1\neval(x)"})

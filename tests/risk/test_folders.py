@@ -8,6 +8,7 @@ import pytest
 
 from corpora.errors import UsageError
 from corpora.system.folders import enclosing, folder_tree
+from corpora.system.globs import matcher
 from tests.support.repos import write_files
 
 GIT = ["git", "-c", f"core.excludesFile={os.devnull}"]
@@ -66,6 +67,10 @@ def test_character_classes_agree_with_git(tmp_path):
         listing = [*GIT, "ls-files", "-z", "--others", "--exclude-standard"]
         listed = subprocess.check_output(listing, cwd=tmp_path).decode()
         assert paths(tmp_path) == sorted(listed.split("\0")[:-1]), brackets
+        if "nonsense" not in brackets:
+            excluded = matcher([f"a{brackets}b"])
+            kept = {f"a{middle}b" for middle in middles if not excluded(f"a{middle}b")}
+            assert kept | {".gitignore"} == set(listed.split("\0")[:-1]), brackets
 
 
 def test_parent_rules_apply_outside_a_repository(tmp_path):

@@ -115,6 +115,13 @@ class RiskResult:
         return [file for file in self.ranked if file.score(self.by).value > self.fail_above]
 
     @property
+    def unknown(self) -> list[NotScored]:
+        """The files in a language that is scored, which could not be read, as when too large."""
+        return [file for file in self.not_scored if file.reason != "unsupported-language"]
+
+    @property
     def exit_code(self) -> int:
-        """1 if a file is above the limit, or if there is a limit and no source file."""
-        return int(self.fail_above is not None and (bool(self.above) or not self.ranked))
+        """With a limit, 1 if a file is above it or has an unknown score, or none was scored."""
+        if self.fail_above is None:
+            return 0
+        return int(bool(self.above or self.unknown) or not self.ranked)

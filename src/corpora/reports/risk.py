@@ -18,6 +18,7 @@ EVIDENCE = {
 }
 
 _NOTHING_RANKED = "no source file was scored, so there is no evidence."
+_LEAVE_OUT = 'To leave a file out, list it under "untestable" in [risk].'
 
 
 def as_json(result: RiskResult) -> dict[str, Any]:
@@ -60,7 +61,11 @@ def problems(result: RiskResult) -> list[Problem]:
     """One problem for each file above the limit, located at its first dangerous line."""
     if result.exit_code and not result.ranked:
         return [Problem(_NOTHING_RANKED)]
+    unknown = result.unknown if result.exit_code else []
     return [
+        Problem(f"it has no score ({file.reason}). {_LEAVE_OUT}", str(result.root / file.path))
+        for file in unknown
+    ] + [
         Problem(
             f"{result.by} is {file.score(result.by).value:g}; the limit is {result.fail_above:g}.",
             str(result.root / file.path),
@@ -103,6 +108,8 @@ def show_verdict(result: RiskResult, screen: Screen) -> None:
         screen.line(bad("Failed: "), _NOTHING_RANKED)
     elif above := [file.path for file in result.above]:
         screen.line(bad("Failed: "), f"{counted(len(above), 'file')} {limit}: {some(above, 3)}")
+    elif unknown := [file.path for file in result.unknown]:
+        screen.line(bad("Failed: "), f"the score of {some(unknown, 3)} is unknown. {_LEAVE_OUT}")
     else:
         screen.line(good("Passed: "), f"no ranked file is {limit}.")
 

@@ -8,28 +8,12 @@ from typing import NamedTuple
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from corpora.model.character_classes import without_classes
+
 # pathspec lets a pattern match everything under a folder, so `!docs` would bring back an ignored
 # `docs/a.log`. Git matches one entry at a time. A last segment that no name can hold, added to both
 # the pattern and the path, restores that.
 _END = "/\0"
-
-# pathspec knows no `[[:digit:]]`. These ranges leave out "/", and none starts with "!" or "^".
-_CLASSES = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "blank": " \t",
-    "cntrl": "\x01-\x1f\x7f",
-    "digit": "0-9",
-    "graph": "0-~!-.",
-    "lower": "a-z",
-    "print": "0-~ -.",
-    "punct": ":-@!-.[-`{-~",
-    "space": " \t\n\r",
-    "upper": "A-Z",
-    "xdigit": "0-9A-Fa-f",
-}
-_CLASS = re.compile(r"(?<=.)\[:(\w*):\]")
-_ESCAPE_OR_BRACKETS = re.compile(r"\\.|\[[!^]?\]?(?:\[:\w*:\]|[^]])*+\]")
 
 
 class IgnoreRule(NamedTuple):
@@ -77,12 +61,7 @@ def _rule(base: str, line: str) -> IgnoreRule | None:
     if glob.endswith("/**"):
         glob += "/*"
     try:
-        glob = _ESCAPE_OR_BRACKETS.sub(_without_classes, glob)
+        glob = without_classes(glob)
         return IgnoreRule(base, GitIgnoreSpecPattern(sign + glob + _END), folders_only)
     except (KeyError, ValueError, re.error):
         return None
-
-
-def _without_classes(brackets: re.Match[str]) -> str:
-    """Write the character classes in brackets as ranges. KeyError for an unknown one."""
-    return _CLASS.sub(lambda found: _CLASSES[found[1]], brackets[0])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from corpora.model.character_classes import without_classes
 from corpora.model.trees import Tree
 
 
@@ -10,7 +11,7 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     """A test of whether a relative path matches the patterns."""
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    return GitIgnoreSpec.from_lines(map(without_classes, patterns)).match_file
 
 
 def narrow(tree: Tree, include: Sequence[str], exclude: Sequence[str]) -> Tree:

@@ -78,15 +78,17 @@ class JsonStream:
                 f'{what} was expected. Keep other text out of it, or cover that with "ignore"'
             )
 
-    def leftover(self) -> list[str]:
-        """Warn of text after the last value. More JSON there would be lost, so it is refused."""
+    def leftover(self) -> str:
+        """The end of any text after the last value. JSON there would be lost, so it is refused."""
         if not self.skip_ignored():
-            return []
-        warning = f"text after the JSON was not read, from line {self.line}: {self._excerpt()}"
+            return ""
+        text = ""
         while not (more := _MORE_JSON.search(self._text, self._at)):
-            self._at = max(self._at, len(self._text) - _MARGIN)
+            end = max(self._at, len(self._text) - _MARGIN)
+            text = (text + self._text[self._at : end])[-_LONG_LINE:]
+            self._at = end
             if not self._read_more():
-                return [warning]
+                return text + self._text[self._at :]
         self._at = more.start()
         raise self._refusal("more JSON follows the end of the result")
 

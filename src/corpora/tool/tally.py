@@ -27,11 +27,13 @@ from corpora.system.processes import pause
 from corpora.tool.fields import shown
 from corpora.tool.fixes import Fix
 from corpora.tool.masks import Masks, encodable
-from corpora.tool.output import Unusable
+from corpora.tool.output import Crashed, Unusable
+from corpora.tool.stderr import MOST_LINES, crash_in, error_line, steady
 
 NO_RULE = "unclassified"
 BATCH = 500
 _SHARED_TEXTS = 20_000
+_WIDEST_ERROR = 300
 
 
 def position(raw: Any, name: str, first: int = 1) -> int:
@@ -109,6 +111,7 @@ class Tally:
         self._paths, self._kinds = cache(self._path), cache(self._kind)
         self._fatal_messages = cache(self._fatal_patterns)
         self._texts: dict[str, str] = {}
+        self._error_lines: dict[str, None] = {}
         self._valued = False
 
     def add(
@@ -168,6 +171,27 @@ class Tally:
             said = f": {message[:300]}" if message else "."
             raise Unusable(f'reported {kind}{where}, which "fatal-kinds" lists{said}')
 
+    def note_other_text(self, text: str) -> None:
+        """Look at what a tool printed beside its JSON or XML, and warn that it was not read."""
+        self.refuse_crash(text)
+        lines = [line for line in text.split("\n") if not self.masks.covers(line)]
+        for line in lines:
+            self.note_other_line(line)
+        if lines:
+            first = self.masks.message(lines[0].strip())[:160]
+            amount = counted(len(lines), "line")
+            self.warnings.append(f"{amount} of text beside the report went unread: {first}")
+
+    def refuse_crash(self, text: str) -> None:
+        """Raise Crashed if text beside the report is a crash, as a wrapper with 2>&1 may print."""
+        if crash := crash_in(text, self._settings.crash_patterns):
+            raise Crashed(self.masks.message(crash))
+
+    def note_other_line(self, line: str) -> None:
+        """Keep a line that is no finding if it tells of an error, so that it is compared."""
+        if len(self._error_lines) < MOST_LINES and error_line([line[:_WIDEST_ERROR]]):
+            self._error_lines[steady(line, self.masks)[:_WIDEST_ERROR].rstrip()] = None
+
     def relative(self, path: str) -> str:
         """A path as the tool gave it, made relative to the corpus or else masked."""
         return self._paths(path)
@@ -200,6 +224,7 @@ class Tally:
             findings=findings,
             status=status or {},
             warnings=self.warnings + self._unknown_paths(),
+            stderr=[*self._error_lines],
         )
 
     def _flush(self) -> None:

@@ -10,7 +10,6 @@ from xml.parsers import expat
 
 from corpora.model import limits
 from corpora.model.measurements import Measurement
-from corpora.model.text import counted
 from corpora.tool.formats import Finished
 from corpora.tool.output import Output, Unusable, stray_byte, wrong_encoding
 from corpora.tool.tally import Tally, position
@@ -71,10 +70,7 @@ class _CheckstyleReader:
         self.feed("</output>", last=True)
         if not self._reports:
             raise Unusable("printed no <checkstyle> element, so nothing was checked.")
-        if lines := [line for line in self._text.split("\n") if not self._tally.masks.covers(line)]:
-            first = self._tally.masks.message(lines[0].strip())[:160]
-            warning = f"{counted(len(lines), 'line')} of text beside the XML went unread: {first}"
-            self._tally.warnings.append(warning)
+        self._tally.note_other_text(self._text)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name)

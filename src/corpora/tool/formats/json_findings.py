@@ -75,7 +75,7 @@ def read(run: Finished, tally: Tally) -> Measurement:
         tally.warnings.append(f'"where" left out every entry of the output ({reader.left_out})')
     if run.settings.preset and run.settings.unread != "ignore":
         tally.warnings += _partly_checked(run.settings.preset, reader.document, tally)
-    tally.warnings += stream.leftover()
+    tally.note_other_text(stream.leftover())
     return tally.measurement()
 
 
@@ -104,12 +104,14 @@ def _check_fields(
         if name in likely:
             table = ", ".join(f'{part} = "{likely[part]}"' for part in likely)
             message += f" These look right: {{ {table} }}."
-        if name == "path" or (name == "kind" and not run.settings.default_kind):
+        # Without its line or message, a finding could move or be reworded unseen.
+        elsewhere = name in likely and name in ("line", "message")
+        if name == "path" or (name == "kind" and not run.settings.default_kind) or elsewhere:
             raise Unusable(f"printed {message}")
         # A preset also lists what only some findings, or some releases of its tool, have.
         if run.settings.preset and name in ("detail", "cell"):
             continue
-        if name in fields.model_fields_set or (name in likely and name in ("line", "message")):
+        if name in fields.model_fields_set:
             yield f"the output has {message}"
 
 

@@ -1,13 +1,15 @@
 """`format = "lcov"`: the coverage of the tool's own source, with a kind for each function.
 
 A kind is `path::name`, and its count is 1 if the run reached it. Lines and branches are not read,
-so that a moved line changes nothing.
+so that a moved line changes nothing. The later functions of one name in a file are `name@2` on.
 """
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from corpora.model.measurements import Measurement
 from corpora.model.text import counted, some
@@ -16,25 +18,34 @@ from corpora.tool.masks import encodable
 from corpora.tool.output import Output, Unusable
 from corpora.tool.tally import Tally, path_of_uri
 
-_FUNCTION = re.compile(
-    r"(?:FN:\d+,(?:\d+,)?|(?:FNDA:|FNA:\d+,)(?P<calls>-?\d+(?:\.\d*)?(?:[eE]\+?\d+)?),)(?P<name>.+)"
-)
+_COUNT = r"(?P<calls>-?\d+(?:\.\d*)?(?:[eE]\+?\d+)?)"
+_ENTRIES = {
+    "FN": re.compile(r"(?P<line>\d{1,9}),(?:\d+,)?(?P<name>.+)"),
+    "FNDA": re.compile(rf"{_COUNT},(?P<name>.+)"),
+    "FNL": re.compile(r"(?P<index>\d+),(?P<line>\d{1,9})(?:,\d+)?"),
+    "FNA": re.compile(rf"(?P<index>\d+),{_COUNT},(?P<name>.+)"),
+}
 _REPEATED = re.compile(r"(.+)@([0-9]{1,9})")
 _INSTALLED = re.compile(r".*(?:^|/)(?:site-packages|dist-packages|node_modules)/")
 _PROJECT = re.compile(r"\{(?:root|source|build)\}/")
 
 
 def read(run: Finished, tally: Tally) -> Measurement:
-    reached: dict[str, bool] = {}
+    # By file and name, then by line: whether the function was called. Several records may tell.
+    functions: defaultdict[tuple[str, str], dict[int, bool]] = defaultdict(dict)
     foreign = set()
-    for source, functions in _records(run.output):
+    for source, entries in _records(run.output):
         if (path := _portable(source, tally)) is None:
             foreign.add(tally.masks.places(source))
             continue
-        numbered = _numbered({name for name, _ in functions})
-        for name, called in functions:
-            kind = encodable(tally.masks.places(f"{path}::{numbered.get(name, name)}"))
-            reached[kind] = called or reached.get(kind, False)
+        for name, line, called in _functions(entries):
+            by_line = functions[path, name]
+            by_line[line] = called or by_line.get(line, False)
+    reached: dict[str, bool] = {}
+    for (path, name), by_line in functions.items():
+        for number, line in enumerate(sorted(by_line), 1):
+            kind = f"{path}::{name}" if number == 1 else f"{path}::{name}@{number}"
+            reached[encodable(tally.masks.places(kind))] = by_line[line]
     outside = f"{counted(len(foreign), 'file')} outside the project ({some(sorted(foreign), 3)})"
     if not reached and foreign:
         raise Unusable(f"gave coverage only of {outside}. Have it write relative paths.")
@@ -48,35 +59,45 @@ def read(run: Finished, tally: Tally) -> Measurement:
     return replace(tally.measurement(), counts=counts, counts_by_language=None)
 
 
-def _numbered(names: set[str]) -> dict[str, str]:
-    """Map each `name@LINE`, as coverage.py calls a later function of one name, to `name@2` on."""
-    lines: dict[str, list[str]] = {}
-    for match in filter(None, map(_REPEATED.fullmatch, names)):
-        if match[1] in names:
-            lines.setdefault(match[1], []).append(match[2])
-    return {
-        f"{name}@{line}": f"{name}@{number}"
-        for name, own in lines.items()
-        for number, line in enumerate(sorted(own, key=int), 2)
-    }
+def _functions(entries: list[dict[str, str]]) -> Iterator[tuple[str, int, bool]]:
+    """The name and line of each function of one record, and whether it was called."""
+    lines: defaultdict[str, list[int]] = defaultdict(list)
+    counts: defaultdict[str, list[bool]] = defaultdict(list)
+    leaders = {each["index"]: each for each in entries if "name" not in each}
+    for entry in entries:
+        if name := entry.get("name"):
+            if line := leaders.get(entry.get("index", ""), entry).get("line"):
+                lines[name].append(int(line))
+            if "calls" in entry:
+                counts[name].append(float(entry["calls"]) > 0)
+    names = lines.keys() | counts.keys()
+    for name in names:
+        own_name, own_lines = name, lines[name] or [0]
+        # coverage.py calls a later function of one name `name@LINE`.
+        if (repeated := _REPEATED.fullmatch(name)) and repeated[1] in names:
+            own_name, own_lines = repeated[1], [int(repeated[2])]
+        # A count gives only a name, so the counts of a name are paired with its lines in order.
+        for at, called in zip_longest(own_lines, counts[name]):
+            yield own_name, own_lines[-1] if at is None else at, bool(called)
 
 
-def _records(output: Output) -> Iterator[tuple[str, list[tuple[str, bool]]]]:
-    """Each source file, with its functions and whether they were called. A name may repeat."""
-    source, functions = "", []
+def _records(output: Output) -> Iterator[tuple[str, list[dict[str, str]]]]:
+    """Each source file, with the parts of its entries about functions."""
+    source, entries = "", []
     for number, line in enumerate(output.lines(), 1):
-        if line.startswith(("FN:", "FNDA:", "FNA:")):
-            if not (source and (match := _FUNCTION.fullmatch(line.rstrip()))):
+        key, _, rest = line.partition(":")
+        if key in _ENTRIES:
+            if not (source and (match := _ENTRIES[key].fullmatch(rest.rstrip()))):
                 cause = "it is not a function's entry" if source else "no SF line names its file"
                 raise Unusable(f"printed `{line[:160]}` on line {number}, but {cause}.")
-            functions.append((match["name"], float(match["calls"] or 0) > 0))
+            entries.append(match.groupdict())
         elif line.startswith("SF:"):
             if source:
                 break
             source = line.removeprefix("SF:").strip()
         elif source and line.strip() == "end_of_record":
-            yield source, functions
-            source, functions = "", []
+            yield source, entries
+            source, entries = "", []
     if source:
         raise Unusable(f"gave no end_of_record for {source[:160]} by line {number}: it is cut off.")
 

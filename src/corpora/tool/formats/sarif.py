@@ -64,7 +64,7 @@ def read(run: Finished, tally: Tally) -> Measurement:
             _RunReader(each, tally, run.copy).add_results()
     except (ValueError, ValidationError) as error:
         raise Unusable(f"printed SARIF that is no result: {error}.") from None
-    tally.warnings += stream.leftover()
+    tally.note_other_text(stream.leftover())
     return tally.measurement()
 
 

@@ -15,8 +15,7 @@ from corpora.model.measurements import Measurement
 from corpora.model.text import counted, printable
 from corpora.tool.formats import Finished
 from corpora.tool.formats.continuations import CONTEXT, Continuation, module_lines
-from corpora.tool.output import Crashed, Unusable, stray_byte, wrong_encoding
-from corpora.tool.stderr import crash_in
+from corpora.tool.output import Unusable, stray_byte, wrong_encoding
 from corpora.tool.tally import Tally, position, score
 
 _SHOWN = 5
@@ -66,6 +65,7 @@ class _Unmatched:
         if masks.covers(line):
             return
         self.last.append(line)
+        self._tally.note_other_line(line)
         if first and not self.naming_a_file:
             masked = masks.message(line)
             if any(map(tracks, _PLACE.findall(masked[:1000]))):
@@ -102,8 +102,7 @@ def read(run: Finished, tally: Tally) -> Measurement:
             unmatched.add(number, line, first=not last)
     # A wrapper with 2>&1 puts the tool's crash here. Indented lines may be quoted source.
     ending = "\n".join(dropwhile(lambda line: line[0].isspace(), unmatched.last))
-    if crash := crash_in(ending, run.settings.crash_patterns):
-        raise Crashed(tally.masks.message(crash))
+    tally.refuse_crash(ending)
     if last:
         add(last, last_number, under.lines if under else ())
     elif unmatched.naming_a_file:
