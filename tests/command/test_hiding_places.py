@@ -180,7 +180,6 @@ def test_black(rig):
     assert (silenced(measured), list(measured.stderr)) == (quiet.keys(), [])
 
 
-@pytest.mark.xfail(reason="with {files}, comparing a file with its original counts as reading it")
 def test_black_formats_a_notebook_or_leaves_it_unread(rig):
     measured = run(rig, {"a.py": "x=1\n", "cells.ipynb": notebook("x=1")}, "black")
     assert found(measured, "changed") | set(measured.reads.unread) == {"a.py", "cells.ipynb"}

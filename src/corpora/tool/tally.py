@@ -28,11 +28,12 @@ from corpora.tool.fields import shown
 from corpora.tool.fixes import Fix
 from corpora.tool.masks import Masks, encodable
 from corpora.tool.output import Crashed, Unusable
-from corpora.tool.stderr import MOST_LINES, crash_in, error_line, steady
+from corpora.tool.stderr import crash_in, is_error, steady
 
 NO_RULE = "unclassified"
 BATCH = 500
 _SHARED_TEXTS = 20_000
+_MOST_ERRORS = 10_000
 _WIDEST_ERROR = 300
 
 
@@ -189,7 +190,7 @@ class Tally:
 
     def note_other_line(self, line: str) -> None:
         """Keep a line that is no finding if it tells of an error, so that it is compared."""
-        if len(self._error_lines) < MOST_LINES and error_line([line[:_WIDEST_ERROR]]):
+        if len(self._error_lines) < _MOST_ERRORS and is_error(line[:_WIDEST_ERROR]):
             self._error_lines[steady(line, self.masks)[:_WIDEST_ERROR].rstrip()] = None
 
     def relative(self, path: str) -> str:
