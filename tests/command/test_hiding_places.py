@@ -351,10 +351,13 @@ def test_clippy_finds_the_same_whatever_the_corpus_sets(rig):
 @needs("cargo-clippy")
 def test_clippy_downloads_in_its_setup(rig):
     package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'.format
-    library = make_tree(rig.project / "b", {"Cargo.toml": package("b"), "src/lib.rs": ""}).root
+    library = make_tree(
+        rig.project.parent / "b", {"Cargo.toml": package("b"), "src/lib.rs": ""}
+    ).root
     for step in ("init -q", "add .", "commit -qm start"):
         git(library, *step.split())
-    manifest = f'{package("a")}[dependencies]\nb = {{ git = "file://{library}" }}\n'
+    git(rig.project, "clone", "-q", "--bare", library, "remote")
+    manifest = f'{package("a")}[dependencies]\nb = {{ git = "file://{rig.project}/remote" }}\n'
     tool = settings(preset="clippy", env={"CARGO_NET_OFFLINE": "false"})
     tool.command[-1].insert(2, "--offline")
     files = {"Cargo.toml": manifest, "src/lib.rs": "pub use b;\n"}

@@ -100,6 +100,12 @@ def test_no_scored_file_is_never_a_pass(files):
     run("risk", expect=0)
 
 
+def test_a_script_with_no_suffix_is_named_as_not_scored():
+    write_files(".", {"a.py": "x = 1", "tool": "#!/usr/bin/python3\neval(x)\n", "NOTES": "x"})
+    listed = run("risk", "--json", expect=0).json["notScored"]
+    assert listed == [{"path": "tool", "language": "python", "reason": "no-suffix"}]
+
+
 def test_a_file_that_could_not_be_scored_is_no_pass(monkeypatch):
     monkeypatch.setattr(limits, "SOURCE_BYTES", 100)
     write_files(".", {"calm.py": "x = 1", "big.py": EVAL, "other.rb": "x"})

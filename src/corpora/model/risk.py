@@ -116,8 +116,9 @@ class RiskResult:
 
     @property
     def unknown(self) -> list[NotScored]:
-        """The files in a language that is scored, which could not be read, as when too large."""
-        return [file for file in self.not_scored if file.reason != "unsupported-language"]
+        """The files that would have a score if they could be read, such as those too large."""
+        out_of_scope = ("unsupported-language", "no-suffix")
+        return [file for file in self.not_scored if file.reason not in out_of_scope]
 
     @property
     def exit_code(self) -> int:

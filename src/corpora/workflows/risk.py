@@ -6,9 +6,10 @@ tests are always taken from the project's root.
 
 import os
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from corpora.documents.settings.risk import RiskSettings
+from corpora.documents.settings.risk import SCORED_LANGUAGES, RiskSettings
 from corpora.errors import UsageError
 from corpora.measurers.risk.scoring import inside, related_languages, score_tree
 from corpora.model.languages import OTHER, language_of
@@ -18,6 +19,7 @@ from corpora.model.risk import MEASURES, FileRisk, Measure, NotScored, RiskResul
 from corpora.reports.risk_page import page
 from corpora.runner.pool import Pool
 from corpora.syntax.sources import read_source
+from corpora.system.file_types import with_file_types
 from corpora.system.files import write_atomically
 from corpora.system.folders import enclosing, folder_tree, is_repository
 from corpora.system.processes import worker_count
@@ -104,11 +106,13 @@ def _score(
         for path in scores.untestable
     ]
     scored, skipped = {file.path for file in files}, scores.scan.skipped
-    unknown = [
-        NotScored(path, language or OTHER, str(skipped.get(path, "unsupported-language")))
-        for path, *_ in wanted
-        if path not in scored and ((language := language_of(path)) or one_file)
-    ]
+    typed = with_file_types(replace(tree, files=tuple(wanted)), SCORED_LANGUAGES)
+    unknown = []
+    for path, *_ in wanted:
+        language = typed.language_of(path)
+        if path not in scored and (language or one_file):
+            usual = "no-suffix" if path in typed.file_types else "unsupported-language"
+            unknown.append(NotScored(path, language or OTHER, str(skipped.get(path, usual))))
     return sorted(files), unknown
 
 
