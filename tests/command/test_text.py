@@ -193,3 +193,8 @@ def test_paths_that_are_no_file_get_one_warning(rig, findings):
     (warning,) = rig.read(output, "text", findings=findings).warnings
     assert warning.startswith("3 findings name no file of the corpus: b c.py, gone.py. ")
     assert "If b c.py is src/b c.py" in warning
+
+
+def test_a_usual_prefix_is_known_before_a_file_outside_the_corpus(rig):
+    (finding,) = rig.read("error: /usr/os.py:3: E1 x\n", "text").findings
+    assert (finding.path, finding.detail) == ("/usr/os.py", "prefix: error:")
