@@ -115,6 +115,14 @@ class RiskResult:
         return [file for file in self.ranked if file.score(self.by).value > self.fail_above]
 
     @property
+    def unknown(self) -> list[NotScored]:
+        """The files that would have a score if they could be read, such as those too large."""
+        out_of_scope = ("unsupported-language", "no-suffix")
+        return [file for file in self.not_scored if file.reason not in out_of_scope]
+
+    @property
     def exit_code(self) -> int:
-        """1 if a file is above the limit, or if there is a limit and no source file."""
-        return int(self.fail_above is not None and (bool(self.above) or not self.ranked))
+        """With a limit, 1 if a file is above it or has an unknown score, or none was scored."""
+        if self.fail_above is None:
+            return 0
+        return int(bool(self.above or self.unknown) or not self.ranked)
