@@ -124,6 +124,13 @@ def test_a_crash_after_the_report_fails_the_run(rig, name):
     assert "another crash: `Traceback" in rig.refusal(f"{report}\n{crash}", name)
 
 
+@pytest.mark.parametrize("name", ["json", "sarif", "text", "checkstyle"])
+def test_an_error_beside_the_report_is_kept_like_one_on_stderr(rig, name):
+    report = SAMPLES.get(name, "<checkstyle/>")
+    read = rig.read(f"{report}\nChecked 3 files\nerror: internal failure\n", name)
+    assert read.stderr == ["error: internal failure"]
+
+
 def test_nesting_up_to_the_limit_is_read(rig):
     deep = json.loads("[" * 98 + "]" * 98)
     assert rig.read([FINDING | {"x": deep, "y": deep}], "json").counts == {"E1": 1}

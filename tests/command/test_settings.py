@@ -108,6 +108,13 @@ def test_what_decides_results(key, value, decides):
     assert (settings(**usual | {key: value}).decisive() != usual) is decides
 
 
+def test_a_glob_may_have_a_character_class_that_git_knows():
+    tool = {"command": ["lint"], "format": "text"}
+    assert settings(**tool, files=["a[[:digit:]].py"]).files == ["a[[:digit:]].py"]
+    with pytest.raises(ValueError, match=r"not a \.gitignore pattern"):
+        settings(**tool, files=["a[[:digits:]].py"])
+
+
 def test_another_program_runs_in_every_step_that_ran_the_tool():
     tool = settings(
         setup=[["make", "idx"], ["idx", "init"]],

@@ -14,6 +14,7 @@ from pydantic_core import PydanticCustomError
 
 from corpora.documents.text.decoding import Place
 from corpora.model import limits
+from corpora.model.character_classes import without_classes
 
 MISPLACED = "It is a top-level key, but stands under a table's header. Move it above that header."
 
@@ -67,7 +68,7 @@ def _glob(pattern: str) -> str:
     from pathspec import GitIgnoreSpec
 
     try:
-        GitIgnoreSpec.from_lines([pattern])
+        GitIgnoreSpec.from_lines([without_classes(pattern)])
     except Exception:  # pathspec lets the regex engine's own errors through.
         raise ValueError(f'"{pattern}" is not a .gitignore pattern. Separate with "/".') from None
     return pattern.removeprefix(".") if pattern.startswith("./") else pattern

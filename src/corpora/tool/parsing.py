@@ -40,6 +40,8 @@ def parse(prepared: Prepared, outcome: Outcome, tally: Tally) -> Measurement | B
             return BadEnding("failed", doubt + hint)
         if hint:
             warnings.insert(0, f"there was no finding on stdout.{hint}")
+    # The reader has kept the errors that were printed among the findings.
+    stderr += [line for line in measurement.stderr if line not in stderr]
     return replace(measurement, warnings=warnings, exit_code=outcome.status, stderr=stderr)
 
 
