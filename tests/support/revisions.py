@@ -23,7 +23,8 @@ BUILD = 'grep -qv BROKEN tool.py && ! grep -q BROKEN tool.py && cp tool.py "$0" 
 class ToolProject:
     def __init__(self, project, files=FILES):
         self.project, self.run, self.root = project, project.run, project.root
-        self.logs = project.root.parent
+        self.logs = project.root.parent / "logs"
+        self.logs.mkdir(exist_ok=True)
         project.pin("acme/one", files)
         git(self.root, "init", "-q", "--template=", "-b", "main")
         self.configure()
@@ -44,7 +45,7 @@ class ToolProject:
         steps = ["sh", "-c", BUILD, "{build}", str(self.logs / "builds")]
         self.project.configure(
             f'measurer = "lint"\nlanguages = "auto"\n{top}\n[measurers.lint]\nformat = "text"\n'
-            f"command = {json.dumps(command)}\n{more}\n"
+            f"command = {json.dumps(command)}\nsandbox.write = [{json.dumps(str(self.logs))}]\n{more}\n"
             f'[measurers.lint.build]\nsteps = {json.dumps(steps)}\ninputs = ["tool.py"]\n{build}\n'
         )
 

@@ -31,6 +31,9 @@ class Scanner:
         path.write_text(f"#!{sys.executable} -IS\n{TOOL}{textwrap.dedent(main)}\n", "utf-8")
 
     def configure(self, more="", top='languages = "auto"', command=("./tool",), form="text"):
+        """The tool may leave marks in the project, unless `more` has a `sandbox` of its own."""
+        if "sandbox" not in more:
+            more = f'sandbox.write = ["{{root}}"]\n{more}'
         table = f'command = {json.dumps(command)}\nformat = "{form}"\n{more}'
         self.project.configure(f'measurer = "scan"\n{top}\n[measurers.scan]\n{table}\n')
 

@@ -67,8 +67,12 @@ class Rig:
         self.project.mkdir()
 
     def run(self, files=FILES, *, args=(), exclude=(), findings=True, **keys):
-        """The stand-ins seldom read their files, so that is watched only with `unread`."""
+        """The stand-ins seldom read their files, so that is watched only with `unread`.
+
+        They may leave marks in the project, unless `sandbox` is given.
+        """
         keys.setdefault("unread", "ignore")
+        keys.setdefault("sandbox", {"write": ["{root}"]})
         definition = Definition("tool", settings(**keys), exclude=exclude, args=args)
         context = Context(self.project, logs=self.logs, findings=findings)
         return measure(make_tree(self.root, files), definition, context)

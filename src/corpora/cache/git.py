@@ -14,8 +14,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, cast
+from urllib.parse import unquote
 
 from corpora.cache.deadline import Deadline
+from corpora.documents.urls import login_of, parse_url, without_secrets
 from corpora.errors import FetchError
 from corpora.system.processes import REPOSITORY_VARIABLES, end_group, supervised
 
@@ -69,9 +71,31 @@ def isolated(**variables: str) -> Environment:
     return Environment(_ISOLATED | variables, inherited, ())
 
 
-def online(settings: Settings) -> Environment:
+def online(settings: Settings, **variables: str) -> Environment:
     """Make the environment for a remote: the user's configuration, and `settings` over it."""
-    return Environment(_NO_PROMPT, [n for n in REPOSITORY_VARIABLES if n in os.environ], settings)
+    return Environment(
+        _NO_PROMPT | variables, [n for n in REPOSITORY_VARIABLES if n in os.environ], settings
+    )
+
+
+def with_login_apart(url: str) -> tuple[str, Settings, dict[str, str]]:
+    """A URL without its token, and the settings and variables that give git the token instead.
+
+    Git passes a URL on as an argument of another program, where any user could read it.
+    """
+    login, parsed = login_of(url), parse_url(url)
+    # A short login with no password is a user's name, for which their own helper has the password.
+    if not (parsed and parsed.scheme.startswith("http")) or (":" not in login and len(login) < 20):
+        return url, (), {}
+    user, _, password = login.partition(":")
+    helper = (
+        """!f() { printf 'username=%s\\npassword=%s\\n' "$CORPORA_USER" "$CORPORA_PASSWORD"; }; f"""
+    )
+    # The empty value drops the user's helpers, to which git would hand the password to store.
+    site = f"{parsed.scheme}://{parsed.host}{parsed.port}"
+    settings = [("credential.helper", ""), (f"credential.{site}.helper", helper)]
+    variables = {"CORPORA_USER": unquote(user), "CORPORA_PASSWORD": unquote(password)}
+    return without_secrets(url), settings, variables
 
 
 def create_repository(git_dir: Path) -> None:
@@ -161,10 +185,15 @@ def _has_unread_output(process: "subprocess.Popen[bytes]") -> bool:
         return bool(selector.select(0))
 
 
+def parameters(settings: Settings) -> str:
+    """Settings as git reads them from GIT_CONFIG_PARAMETERS."""
+    pairs = (f"{key}={value}" for key, value in settings)
+    return " ".join("'" + pair.replace("'", r"'\''") + "'" for pair in pairs)
+
+
 def _variables(env: Environment) -> dict[str, str]:
     # Settings go where `git -c` puts them: an argument would bring a token to GitPython's log.
     name = "GIT_CONFIG_PARAMETERS"
     inherited = "" if name in env.removed else os.environ.get(name, "")
-    pairs = (f"{key}={value}" for key, value in (*_SETTINGS.items(), *env.settings))
-    ours = " ".join("'" + pair.replace("'", r"'\''") + "'" for pair in pairs)
+    ours = parameters([*_SETTINGS.items(), *env.settings])
     return {**env.added, "GIT_NO_REPLACE_OBJECTS": "1", name: f"{inherited} {ours}".lstrip()}

@@ -10,7 +10,7 @@ from corpora.cache import git
 from corpora.cache.deadline import Deadline
 from corpora.cache.git_config import conditional_settings
 from corpora.cache.git_errors import Diagnosis, Remedy, diagnose
-from corpora.documents.urls import login_of, mask, parse_url
+from corpora.documents.urls import mask, parse_url
 from corpora.errors import FetchError, UsageError
 from corpora.model.text import did_you_mean, printable
 from corpora.system.files import remove_tree, scratch_folder
@@ -138,12 +138,11 @@ def _run_with_retries(git_dir: Path, url: str, args: Sequence[str], deadline: De
 
 
 def _environment(git_dir: Path, url: str, deadline: Deadline) -> git.Environment:
-    own = [*_SETTINGS.items(), (f"remote.{_REMOTE}.url", url)]
-    if ":" in login_of(url):
-        own.append(("credential.helper", ""))  # Git would hand the password to a helper to store.
+    address, login, variables = git.with_login_apart(url)
+    own = [*_SETTINGS.items(), (f"remote.{_REMOTE}.url", address), *login]
     # A folder on this machine needs no credentials, so it is spared the look.
     users = conditional_settings(git_dir, own, deadline) if parse_url(url) else ()
-    return git.online([*users, *own])
+    return git.online([*users, *own], **variables)
 
 
 def _wait(found: Diagnosis, earlier: int, deadline: Deadline) -> float | None:

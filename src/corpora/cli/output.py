@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from corpora.errors import Problem
+from corpora.model.measurements import NOT_ENFORCED
 from corpora.model.pins import Failure, Pin
 from corpora.reports.screen import Screen, wary
 
@@ -44,9 +45,15 @@ def annotate(problems: Iterable[Problem]) -> None:
 
 
 def warn(corpora: Iterable[Warned]) -> None:
+    about_the_system = set()
     for each in corpora:
         for warning in each.warnings:
-            err().message(wary("warning:"), f"{each.pin.repo}: {warning}")
+            if NOT_ENFORCED in warning:
+                about_the_system.add(warning[warning.index(NOT_ENFORCED) :])
+            else:
+                err().message(wary("warning:"), f"{each.pin.repo}: {warning}")
+    for warning in sorted(about_the_system):
+        err().message(wary("warning:"), warning)
 
 
 def complain(failures: Sequence[Failure]) -> None:

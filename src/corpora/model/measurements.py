@@ -142,6 +142,8 @@ DEFECT_KINDS = (*ENDING_KINDS, "broken", "unstable")
 """The kinds that corpora gives to a tool's own failures. No corpus is kept to cover one."""
 OUTPUT_KINDS = ("changed", "created", "deleted", "output")
 """The kinds of the findings that describe a snapshot."""
+NOT_ENFORCED = "this system cannot enforce all of the sandbox, so nothing made the tool "
+"""Starts the warning that lists the rules of the sandbox which did not hold."""
 UNKNOWN_READS = (
     "Which files the tool read is unknown, since the temporary folder's file system keeps no "
     "access times. To find out, point TMPDIR at one that does, such as /dev/shm."
@@ -196,6 +198,8 @@ class Invocation(NamedTuple):
     status: int
     stdout: str
     stderr: str
+    launcher: Sequence[str] = ()
+    """The words that run it in the same sandbox, when they are put before it."""
 
 
 class Spread(Protocol):
@@ -230,6 +234,12 @@ class Context:
     """True for a part of a corpus, which need not hold its `paths` or give any evidence."""
     folders: Mapping[str, Path] = field(default_factory=dict)
     """What {build}, {source} and {env} stand for."""
+    writable: Sequence[Path] = ()
+    """Those of the `folders` that this run is to fill."""
+    hidden: Sequence[Path] = ()
+    """What the tool must not read, even if it lies in the project."""
+    downloads: Path | None = None
+    """Where package managers may keep what they download, for later runs."""
     cores: int = 1
     slot: AbstractContextManager[Any] = field(default_factory=nullcontext)
     """Held while a command's steps run, so that no more run at once than there are cores."""

@@ -51,7 +51,8 @@ def _side(invocations: Sequence[Invocation]) -> Iterator[str]:
     for each in invocations:
         if each.cwd == copy:
             env = {**each.env, "TMPDIR": f"{base}/tmp"}
-            words = ("env", *(f"{name}={value}" for name, value in env.items()), *each.argv)
+            variables = [f"{name}={value}" for name, value in env.items()]
+            words = (*each.launcher, "env", *variables, *each.argv)
             yield " ".join(map(word, words))
     yield 'cat "$run"/output* 2>/dev/null'
     yield 'diff -ru "$files" . | grep -v "^Only in \\."'

@@ -1,5 +1,6 @@
 """The results of `run` and `freeze`, for people and for programs."""
 
+import re
 import shlex
 from typing import Any
 
@@ -28,14 +29,14 @@ def show_output(result: RunResult, out: Screen, err: Screen) -> None:
     """What the tool printed, each stream on its own."""
     for each in result.invocations:
         for screen, text in ((out, each.stdout), (err, each.stderr)):
-            for line in text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else ():
-                screen.line(line.expandtabs(), wrap=False)
+            for line in re.finditer(r"(?!\Z)(.*?)(?:\r?\n|\Z)", text):
+                screen.line(line[1].expandtabs(), wrap=False)
             screen.stream.flush()
 
 
 def replay_line(invocation: Invocation) -> str:
     variables = (f"{name}={value}" for name, value in invocation.env.items())
-    command = shlex.join(["env", *variables, *invocation.argv])
+    command = shlex.join([*invocation.launcher, "env", *variables, *invocation.argv])
     return f"cd {shlex.quote(str(invocation.cwd))} && {command}"
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,15 @@ from corpora.cache.layout import logs_dir
 from corpora.cache.store import alone, get_or_make, renewed
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
 from corpora.documents.settings.measurer import MeasurerSettings
+from corpora.documents.settings.sandbox import SandboxSetting
 from corpora.errors import BuildError, ToolError, UsageError
+from corpora.model.languages import language_of
 from corpora.model.measurements import Context
 from corpora.model.text import printable, some
 from corpora.runner import keys
 from corpora.runner.inputs import Inputs
 from corpora.runner.repository import Commit, Repository
-from corpora.runner.sources import Revision, commit_source, tracked_paths, working_source
+from corpora.runner.sources import Revision, blob_id, commit_source, tracked_paths, working_source
 from corpora.tool.directory import run_directory
 from corpora.tool.outcome import bad_ending
 
@@ -40,6 +42,9 @@ class Build:
     stamp: str
     """A digest that every shard of one run must share."""
     warnings: Sequence[str]
+    sandbox: SandboxSetting
+    folder: Path
+    """The working tree of the tool's repository."""
 
     @cached_property
     def inputs(self) -> str:
@@ -52,14 +57,25 @@ class Build:
     def packed(self) -> "Build":
         return replace(self, source=self.source.packed())
 
+    @cached_property
+    def other_versions(self) -> list[Path]:
+        """The working tree's files of code that are not as this revision has them."""
+        found = []
+        for path, (mode, blob) in self.files.items() if self.source.commit else ():
+            with suppress(OSError):
+                file = self.folder / path
+                if mode != "symlink" and language_of(path) and blob_id(file.read_bytes()) != blob:
+                    found.append(file)
+        return found
+
     def key(self, site: keys.Site) -> str:
         named = keys.project_files(self.steps, {}, site)
-        key = keys.key_of(self.inputs, self.steps, named, keys.machine())
+        key = keys.key_of(self.inputs, self.steps, named, keys.conditions(self.sandbox, site))
         return renewed(site.cache, "build", key, site.renewal)
 
     def cache_key(self, site: keys.Site) -> str:
         """That of {build-cache}. Make does not notice other flags, so they get another folder."""
-        key = keys.key_of(self.lineage, keys.machine())
+        key = keys.key_of(self.lineage, keys.machine(self.sandbox))
         return renewed(site.cache, "build-cache", key, site.renewal)
 
 
@@ -97,7 +113,10 @@ def plan_build(
     outputs -= tracked_paths(repository) if outputs else set()
     stamp = keys.key_of(own, {path: files[path] for path in files.keys() - outputs})
     lineage = keys.key_of(str(repository.folder), own)
-    return Build(source, files, own, max(settings.timeout, _SECONDS), lineage, stamp, warnings)
+    timeout = max(settings.timeout, _SECONDS)
+    return Build(
+        source, files, own, timeout, lineage, stamp, warnings, settings.sandbox, repository.folder
+    )
 
 
 def _in_source(program: str) -> str:
@@ -126,9 +145,20 @@ def built(
     def compile_in(content: Path, more: Mapping[str, Path]) -> None:
         build.source.export(content / "source")
         (content / "build").mkdir()
-        context = Context(project, logs=logs_dir(cache), folders={**_folders(content), **more})
+        folders = {**_folders(content), **more}
+        context = Context(
+            project,
+            logs=logs_dir(cache),
+            folders=folders,
+            writable=[*folders.values()],
+            hidden=[cache],
+        )
         try:
-            run_steps(build.steps, context, "build", content / "source", build.timeout)
+            with downloads(cache, "builds") as kept:
+                own = replace(context, downloads=kept)
+                run_steps(
+                    build.steps, own, "build", content / "source", build.sandbox, build.timeout
+                )
         except ToolError as error:
             subject = f" ({printable(build.source.commit.subject)})" if build.source.commit else ""
             raise BuildError(f"{build.label}{subject} does not build: {error}") from None
@@ -141,18 +171,29 @@ def _folders(content: Path) -> dict[str, Path]:
     return {name: content / name for name in ("source", "build")}
 
 
+def downloads(cache: Path, purpose: str) -> AbstractContextManager[Path]:
+    """The package managers' caches. A corpus's dependencies get no say in those of builds."""
+    return get_or_make(cache, "build-cache", f"downloads-for-{purpose}", lambda _: None)
+
+
 def run_steps(
     every: Sequence[Sequence[str]],
     context: Context,
     label: str,
     cwd: Path,
+    sandbox: SandboxSetting,
     timeout: float = _SECONDS,
 ) -> None:
-    """Run steps that belong to no corpus. Raises ToolError at the first that fails."""
+    """Run steps that install, and belong to no corpus. Raises ToolError at the first that fails."""
     # If the cache lies in a repository, git must not take that one for the tool's.
     env = {"GIT_CEILING_DIRECTORIES": literal(str(cwd.parent))} if cwd != context.project else {}
-    settings = MeasurerSettings.model_construct(timeout=timeout, env=env)
+    if label == "build":
+        env["UV_COMPILE_BYTECODE"] = "1"  # No run can write it into {build} later.
+    setup = [[*step] for step in every]
+    settings = MeasurerSettings.model_construct(
+        setup=setup, timeout=timeout, env=env, sandbox=sandbox
+    )
     with run_directory(settings, context, label) as directory:
         for step in every:
-            if ending := bad_ending(directory.run(step, cwd=cwd, crashes=False)):
+            if ending := bad_ending(directory.run(step, cwd=cwd, crashes=False, installs=True)):
                 raise directory.error(ending)

@@ -9,13 +9,15 @@ from pathlib import Path
 from corpora.cache.store import get_or_make, renewed
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
 from corpora.documents.settings.definitions import Definition
+from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.errors import BuildError, ToolError
 from corpora.model.measurements import Context
 from corpora.model.trees import Tree
 from corpora.runner import file_scope, keys
-from corpora.runner.builds import run_steps
+from corpora.runner.builds import downloads, run_steps
 from corpora.system.files import scratch_folder
 from corpora.tool.preparing import prepare
+from corpora.tool.sandbox import paths_in
 
 
 def _uv(*arguments: str, offline: bool) -> list[str]:
@@ -25,7 +27,24 @@ def _uv(*arguments: str, offline: bool) -> list[str]:
     return [*map(literal, words)]
 
 
-def resolve(deps: Sequence[str], context: Context, *, offline: bool) -> str:
+def _run_uv(
+    every: Sequence[Sequence[str]],
+    requirements: str,
+    context: Context,
+    cache: Path,
+    label: str,
+    sandbox: SandboxSetting,
+) -> None:
+    if isinstance(sandbox, SandboxSettings):
+        local = [literal(str(path)) for path in paths_in([requirements])]
+        sandbox = sandbox.model_copy(update={"read": [*sandbox.read, *local]})
+    with downloads(cache, "deps") as kept:
+        run_steps(every, replace(context, downloads=kept), label, context.project, sandbox)
+
+
+def resolve(
+    deps: Sequence[str], context: Context, cache: Path, sandbox: SandboxSetting, *, offline: bool
+) -> str:
     """The exact versions of requirements and of all that they need, for any system."""
     with scratch_folder() as folder:
         wanted, frozen = folder / "wanted.in", folder / "frozen.txt"
@@ -36,7 +55,8 @@ def resolve(deps: Sequence[str], context: Context, *, offline: bool) -> str:
             offline=offline,
         )
         try:
-            run_steps([step], context, "freeze", context.project)
+            own = replace(context, writable=[folder])
+            _run_uv([step], "\n".join(deps), own, cache, "freeze", sandbox)
         except ToolError as error:
             raise BuildError(f"its deps cannot be resolved: {error}") from None
         # The user's own settings for uv may ask it to write down the index.
@@ -56,7 +76,7 @@ def environment_key(tree: Tree, definition: Definition, site: keys.Site, build: 
             keys.project_files(steps(settings.prepare), settings.env, site),
             build if used & {"build", "source"} else None,
         ]
-    key = keys.key_of(definition.frozen, own, keys.machine())
+    key = keys.key_of(definition.frozen, own, keys.conditions(settings.sandbox, site))
     return renewed(site.cache, "environment", key, site.renewal)
 
 
@@ -70,9 +90,11 @@ def environment(
     def make(folder: Path) -> None:
         try:
             with context.slot:
-                own = replace(context, slot=nullcontext(), usage=False, listener=None)
+                own = replace(
+                    context, slot=nullcontext(), usage=False, listener=None, writable=[folder]
+                )
                 if definition.frozen or not settings.prepare:
-                    _install(definition.frozen or "", folder, own, offline=offline)
+                    _install(definition, folder, own, cache, offline=offline)
                 if settings.prepare:
                     folders = {**context.folders, "env": folder}
                     _prepare(tree, definition, replace(own, folders=folders))
@@ -83,14 +105,18 @@ def environment(
         yield folder
 
 
-def _install(frozen: str, folder: Path, context: Context, *, offline: bool) -> None:
+def _install(
+    definition: Definition, folder: Path, context: Context, cache: Path, *, offline: bool
+) -> None:
+    frozen = definition.frozen or ""
     every = [_uv("venv", "--no-project", "--python", sys.executable, str(folder), offline=offline)]
     with scratch_folder() as scratch:
         if frozen:
             (listing := scratch / "requirements.txt").write_text(frozen, encoding="utf-8")
             install = ("pip", "install", "--no-deps", "--python", str(folder), "-r", str(listing))
             every.append(_uv(*install, offline=offline))
-        run_steps(every, context, "deps", context.project)
+        own = replace(context, writable=[folder, scratch])
+        _run_uv(every, frozen, own, cache, "deps", definition.settings.sandbox)
 
 
 def _prepare(tree: Tree, definition: Definition, context: Context) -> None:

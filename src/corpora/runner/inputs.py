@@ -47,6 +47,24 @@ def _steps(settings: MeasurerSettings) -> list[Sequence[str]]:
     return [step for each in commands for step in steps(each)]
 
 
+def hidden_from_side(
+    settings: MeasurerSettings, project: Path, other_versions: Sequence[Path]
+) -> list[Path]:
+    """What a side must not read, lest it run the working tree's code in place of its own.
+
+    A path that the measurer names under {root} is meant to be the working tree's.
+    """
+    words = [*(word for step in _steps(settings) for word in step), *settings.env.values()]
+    named = []
+    for paths in keys.named_paths(words, "root"):
+        named += [os.path.realpath(project / path) for path in paths if path.strip("./")]
+    hidden = []
+    for file in other_versions:
+        if not any(map(file.is_relative_to, named)):
+            hidden += [file, file.with_name("__pycache__")]
+    return hidden
+
+
 def taken_from_project(
     settings: MeasurerSettings, project: Path, folder: Path, changed: Sequence[str]
 ) -> Iterator[str]:

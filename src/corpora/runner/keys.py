@@ -6,27 +6,26 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from corpora.cache.store import get_or_make
 from corpora.documents.settings.command_lines import fill, placeholders
+from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
+from corpora.system.confinement import unenforced
+from corpora.system.files import walk
+from corpora.tool.installations import editable_folders, package_folders, programs_in, version_files
 from corpora.tool.programs import locate
+from corpora.tool.sandbox import checkout_of, listed_paths, named_outside_home
+from corpora.tool.variables import tool_variables
 
-_PASSING_VARIABLES = re.compile(
-    # These identify a run,
-    r"(?:CORPORA|GITHUB|RUNNER|ACTIONS|CI|GITLAB|BUILDKITE|CIRCLE|SYSTEMD|DASK|PYTEST)(?:_.*)?"
-    r"|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|MEMORY_PRESSURE_.*|Image(?:OS|Version)"
-    # or belong to a terminal or a shell,
-    r"|(?:SSH|XDG|DBUS|TERM|TMUX|VSCODE|ITERM|KITTY|WEZTERM|ALACRITTY|KONSOLE|GNOME|WT)(?:_.*)?"
-    r"|_|PWD|OLDPWD|SHLVL|TMPDIR|COLUMNS|LINES|WINDOWID|STY|(?:WAYLAND_)?DISPLAY|XAUTHORITY"
-    r"|COLORTERM|LS_COLORS|PS1|EDITOR|VISUAL|PAGER|GPG_TTY|SECURITYSESSIONID"
-    # or say only where packages come from.
-    r"|.*_(?:PROXY|proxy|TOKEN|OFFLINE|offline)|GOPROXY|(?i:npm_config_registry)|UV|UV_RUN_.*"
-    r"|(?:UV|PIP)_(?:.*INDEX.*|FIND_LINKS|.*CACHE.*|.*TIMEOUT|.*_HOST|LINK_MODE)"
-)
+_SET_BY_SHELLS = {"_", "PWD", "OLDPWD", "SHLVL"}
+_LARGEST_HASHED = 1024 * 1024
+"""Of a larger file of an installed package, only the size counts, beside its package's record."""
+_contents: dict[str, str] = {}
 
 
 class Site(NamedTuple):
@@ -36,6 +35,8 @@ class Site(NamedTuple):
     cache: Path
     renewal: str = ""
     """Names a run that wants them made afresh."""
+    memory: dict[object, object] | None = None
+    """What one run has found out about the installed packages, so that it looks only once."""
 
 
 def key_of(*parts: object) -> str:
@@ -43,11 +44,96 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def machine() -> list[object]:
-    """What every step inherits. A variable, such as CFLAGS, counts unless it is known not to."""
+def machine(sandbox: SandboxSetting) -> list[object]:
+    """The system, and the variables that every step gets."""
     python = [sys.version, os.path.realpath(sys.executable)]
-    variables = {k: v for k, v in os.environ.items() if not _PASSING_VARIABLES.fullmatch(k)}
-    return [sys.platform, platform.machine(), python, variables]
+    if isinstance(sandbox, SandboxSettings):
+        variables = tool_variables(sandbox.env)
+    else:
+        variables = {k: v for k, v in os.environ.items() if k not in _SET_BY_SHELLS}
+    return [sys.platform, platform.machine(), python, variables, unenforced()]
+
+
+def conditions(sandbox: SandboxSetting, site: Site) -> list[object]:
+    """The machine, and the state of all that the sandbox's table lets a step read."""
+    if not isinstance(sandbox, SandboxSettings):
+        return machine(sandbox)
+    readable = listed_paths(sandbox.read, site.project)
+    states = [_once(site, _state, Path(path)) for path in readable]
+    return [*machine(sandbox), sandbox.model_dump(), states]
+
+
+def installed_packages(
+    steps: Sequence[Sequence[str]], env: Mapping[str, str], site: Site
+) -> object:
+    """A digest of the programs that steps may start, and of the packages that those can import."""
+    project = site.project
+    known = [[_known(word, project) or os.devnull for word in step] for step in steps]
+    own_path = [_known(each, project) for each in env.get("PATH", "").split(os.pathsep)]
+    path = os.pathsep.join(filter(None, own_path)) or os.environ.get("PATH", os.defpath)
+    programs = programs_in(known, project, path)
+    packages = package_folders(programs)
+    if any(program.name == "node" for program in programs):
+        packages.append(project / "node_modules")
+    words = [word for step in known for word in step]
+    words += [part for value in env.values() for part in value.split(os.pathsep)]
+    # The project's own files are the tool's, or else count where they are named.
+    outside = [*editable_folders(packages), *map(Path, named_outside_home(words))]
+    outside = [each for each in outside if not each.is_relative_to(checkout_of(project))]
+    folders = [*packages, *version_files(programs), *outside]
+    # A script under {source} or {build} may start Python too. Its packages count by version.
+    versions = [
+        sorted(os.listdir(each))
+        for each in package_folders(programs_in([["python3"]], project, path))
+    ]
+    contents = [_once(site, partial(_content, site.cache), folder) for folder in folders]
+    return [[_digest(program) for program in programs], contents, versions]
+
+
+def _once(site: Site, look: Callable[[Path], str], path: Path) -> object:
+    memory = {} if site.memory is None else site.memory
+    name = (look is _state, path)
+    if name not in memory:
+        memory[name] = look(path)
+    return memory[name]
+
+
+def _files(top: Path) -> list[tuple[str, int, int]]:
+    """The name, the size and the time of each file at or under a path."""
+    found = []
+    with suppress(OSError):
+        entries = (
+            walk(top, {".git", "__pycache__", ".cache"}.__contains__) if top.is_dir() else [top]
+        )
+        for entry in entries:
+            if entry.is_file():
+                status = entry.stat()
+                found.append((os.fspath(entry), status.st_size, status.st_mtime_ns))
+    return sorted(found)
+
+
+def _state(top: Path) -> str:
+    return key_of(_files(top))
+
+
+def _content(cache: Path, top: Path) -> str:
+    """A digest that a fresh installation of the same packages shares, as in each run of CI."""
+    files = _files(top)
+    state = key_of(files)
+
+    def make(folder: Path) -> None:
+        digest = hashlib.sha256()
+        for name, size, _ in files:
+            digest.update(os.fsencode(f"{name}\0{size}\0"))
+            if size <= _LARGEST_HASHED:
+                with suppress(OSError), open(name, "rb") as stream:
+                    digest.update(stream.read())
+        (folder / "digest").write_text(digest.hexdigest(), "ascii")
+
+    if state not in _contents:
+        with get_or_make(cache, "result", f"packages-{state}", make) as folder:
+            _contents[state] = (folder / "digest").read_text("ascii")
+    return _contents[state]
 
 
 def named_paths(words: Iterable[str], placeholder: str) -> Iterator[list[str]]:

@@ -1,12 +1,14 @@
 """The measured tool's own repository. It is only read: no checkout, index or ref is touched."""
 
+import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from corpora.cache.git import parameters, with_login_apart
 from corpora.cache.store import alone, get_or_make
 from corpora.documents.settings.definitions import digest
 from corpora.documents.urls import mask
@@ -28,12 +30,12 @@ class GitFailed(Exception):
     """Git refused. The message is the last that it said."""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
     """Run git in a folder with the user's own settings, and give its output."""
     process = subprocess.Popen(
         ["git", *arguments],
         cwd=folder,
-        env=clean_environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+        env=clean_environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **env},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -126,7 +128,11 @@ def open_repository(
         try:
             git(clone, "init", "--quiet", "--bare", "--template=")
             refs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/default")
-            git(clone, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", repo, *refs)
+            address, login, env = with_login_apart(repo)
+            inherited = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+            env["GIT_CONFIG_PARAMETERS"] = f"{inherited} {parameters(login)}".strip()
+            fetch = ("fetch", "--quiet", "--prune", "--no-write-fetch-head")
+            git(clone, *fetch, "--", address, *refs, env=env)
             git(clone, "update-ref", "--no-deref", "HEAD", "refs/default")
         except GitFailed as error:
             raise FetchError(f"cannot fetch the tool from {mask(repo)}: {error}") from None

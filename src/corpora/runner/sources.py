@@ -133,10 +133,13 @@ def working_source(
         blob = ""
         if is_input(path):
             data = contents[path] = _content(file)
-            stored = b"blob %d\0%b" % (len(data), data)
-            blob = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
+            blob = blob_id(data)
         files.append(SourceFile(path, mode, blob, file))
     return Revision(None, tuple(files), contents, tuple(absent))
+
+
+def blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def tracked_paths(repository: Repository) -> set[str]:

@@ -2,15 +2,17 @@
 
 import fcntl
 import json
+import operator
 import os
 import select
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from corpora.model import limits
 from corpora.model.timings import Usage
@@ -49,6 +51,10 @@ class Ended(NamedTuple):
     usage: Usage | None = None
 
 
+def _no_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o666)
+
+
 class _Capture:
     """A pipe that is copied into a file, which is made when the first bytes arrive.
 
@@ -68,7 +74,7 @@ class _Capture:
 
     def copy(self) -> int:
         """Save what is in the pipe now, and say how many bytes that was."""
-        # A Node whose wrapper has replaced NODE_OPTIONS makes its end non-blocking.
+        # Outside the sandbox, a Node that has lost NODE_OPTIONS can make its end non-blocking.
         os.set_blocking(self.writing, True)
         try:
             data = os.read(self.reading, _PIPE_BYTES)
@@ -76,7 +82,7 @@ class _Capture:
             return 0
         self.size += (size := len(data))
         try:
-            self._file = self._file or self._path.open("ab", 0)
+            self._file = self._file or open(self._path, "ab", 0, opener=_no_link)  # noqa: SIM115
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
@@ -110,11 +116,12 @@ def run(
     stderr: Path,
     timeout: float,
     usage: bool = False,
+    caller: Callable[[Callable[[], Any]], Any] = operator.call,
 ) -> Ended:
     """Run a program with no stdin, appending its output to files. OSError if it cannot start.
 
     The two files may be one, and one that would be empty may be absent. `usage` measures the
-    program's processor time and memory.
+    program's processor time and memory. `caller` makes the call that starts it.
     """
     watchdog.start()
     started = time.monotonic()
@@ -129,7 +136,8 @@ def run(
         stack.callback(os.close, exited)
         os.set_blocking(exited, False)
         try:
-            process = subprocess.Popen(
+            start = partial(
+                subprocess.Popen,
                 [sys.executable, "-IS", "-c", _USAGE_SCRIPT, str(held), *argv] if usage else argv,
                 cwd=cwd,
                 env=with_blocking_node(env),
@@ -140,6 +148,7 @@ def run(
                 start_new_session=True,
                 umask=0o022,
             )
+            process = caller(start)
         finally:
             os.close(held)
         with watchdog.watched(process.pid), supervised(process):

@@ -15,31 +15,31 @@ _lock = threading.Lock()
 
 
 @cache
-def _watchdog(_owner: int) -> int:
-    """Start the watchdog of the process with this id, and give the descriptor of its input."""
+def _watchdog(_owner: int) -> tuple[int, int]:
+    """Start the watchdog of the process with this id. Give its own id, and its input."""
     reading, writing = os.pipe()
     # It is left running in the background, so that it is no child for this process to wait for.
-    subprocess.run(
-        ["/bin/sh", "-c", f"exec 3<&0; ({_SCRIPT}) <&3 &"],
+    started = subprocess.run(
+        ["/bin/sh", "-c", f"exec 3<&0; ({_SCRIPT}) <&3 >/dev/null & echo $!"],
         stdin=reading,
-        stdout=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         cwd="/",
         start_new_session=True,
     )
     os.close(reading)
-    return writing
+    return int(started.stdout), writing
 
 
 def _report() -> None:
     with suppress(BrokenPipeError):
-        os.write(_watchdog(os.getpid()), " ".join(map(str, _groups)).encode() + b"\n")
+        os.write(_watchdog(os.getpid())[1], " ".join(map(str, _groups)).encode() + b"\n")
 
 
-def start() -> None:
-    """Have the watchdog ready, so that no tool runs unwatched while it starts."""
+def start() -> int:
+    """Have the watchdog ready, so that no tool runs unwatched while it starts. Give its id."""
     with _lock:
-        _watchdog(os.getpid())
+        return _watchdog(os.getpid())[0]
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Replacing this machine's paths in a tool's output, so that runs on any machines are equal."""
 
+import mmap
 import os
 import re
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -20,6 +22,23 @@ def encodable(text: str) -> str:
         return text
     errors = "backslashreplace" if _HALF_PAIR.search(text) else "surrogateescape"
     return text.encode("utf-8", errors).decode("utf-8", "backslashreplace")
+
+
+def replace_in_file(path: Path, replacements: Mapping[bytes, bytes]) -> None:
+    """Replace texts in a file that may be large, the longest first. It seldom holds any."""
+    pattern = re.compile(b"|".join(map(re.escape, sorted(replacements, key=len, reverse=True))))
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as data:
+        if all(data.find(text) < 0 for text in replacements):
+            return
+        mode, start = path.stat().st_mode, 0
+        path.unlink()
+        with path.open("xb") as clean:
+            for match in pattern.finditer(data):
+                clean.write(data[start : match.start()] + replacements[match[0]])
+                start = match.end()
+            data.seek(start)
+            shutil.copyfileobj(data, clean)
+        path.chmod(mode)
 
 
 class Masks:

@@ -13,9 +13,10 @@ from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.presets import silencers
 from corpora.errors import EmptyScope
-from corpora.model.measurements import Context
+from corpora.model.measurements import NOT_ENFORCED, Context
 from corpora.model.text import counted, printable, some
 from corpora.model.trees import Mode, Tree, TreeFile
+from corpora.system.confinement import unenforced
 from corpora.system.copies import copy_tree
 from corpora.system.file_types import with_file_types
 from corpora.system.files import walk
@@ -63,10 +64,13 @@ def prepare(tree: Tree, definition: Definition, context: Context) -> Iterator[Pr
         if definition.replaces_setup:
             warnings.append('its "setup" runs in place of the measurer\'s, and not after it')
         warnings += _skipped(tree, definition)
+        if settings.sandbox and (rules := unenforced()):
+            warnings.append(NOT_ENFORCED + ", or ".join(rules))
         for step in setup:
             # Installers print the tracebacks of attempts that they recover from.
-            if ending := bad_ending(directory.run(step, crashes=False)):
+            if ending := bad_ending(directory.run(step, crashes=False, installs=True)):
                 raise directory.error(ending)
+        directory.end_stage()
         present = [path for path in definition.paths if (copy.root / path).exists()]
         if (missing := sorted({*definition.paths} - {*present})) and not context.probe:
             message = f'its "paths" has "{missing[0]}", which is not in scope. Correct it.'

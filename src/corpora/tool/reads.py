@@ -1,7 +1,8 @@
 """Which files a tool read, told from their access times, with no help from the tool."""
 
 import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from corpora.documents.settings.definitions import Definition
 from corpora.model.measurements import UNKNOWN_READS, Reads
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
+from corpora.system.files import scratch_folder, walk
 from corpora.system.globs import matcher
 from corpora.system.locks import one_at_a_time
 from corpora.tool.output import Unusable
@@ -19,6 +21,7 @@ Watch = Callable[[], Reads | None]
 
 _LONG_AGO_NS = 10**18
 """September 2001. Even with `relatime`, a read moves an access time that is this old."""
+_TICK_NS = 10**7
 
 
 class _Signature(NamedTuple):
@@ -53,6 +56,38 @@ def keeps_access_times(folder: Path) -> bool:
     after = _signature(str(probe))
     probe.unlink()
     return before is not None and before.accessed == _LONG_AGO_NS and after != before
+
+
+def watch_folders(folders: Sequence[Path]) -> Callable[[], bool]:
+    """Gives a function that says whether it is certain that no file in them was read since.
+
+    Other runs may be watching them too, so no access time is set back. A file's mode is set to
+    what it is instead, after which even `relatime` notes the next read.
+    """
+    before = {}
+    try:
+        for folder in folders:
+            for entry in walk(folder):
+                if entry.is_file(follow_symlinks=False):
+                    status = entry.stat()
+                    before[entry.path] = status.st_atime_ns
+                    if status.st_atime_ns > status.st_ctime_ns:
+                        os.chmod(entry.path, status.st_mode)
+        # Times move in ticks, and a read within the tick of the one before would not show.
+        if time.time_ns() - max(before.values(), default=0) < _TICK_NS:
+            time.sleep(_TICK_NS / 1e9)
+    except OSError:
+        return lambda: False
+
+    def none_was_read() -> bool:
+        for path, accessed in before.items():
+            now = _signature(path)
+            if now is None or now.accessed != accessed:
+                return False
+        with scratch_folder(folders[0].parent) as beside:
+            return keeps_access_times(beside)
+
+    return none_was_read
 
 
 def expected_files(tree: Tree, definition: Definition) -> list[str]:

@@ -1,10 +1,12 @@
 """`corpora freeze`: resolve each corpus's `deps` into exact versions, to commit."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from corpora.cache.layout import corpus_root, logs_dir
 from corpora.documents.formats import frozen
 from corpora.documents.formats.manifest import Entry
+from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.errors import BuildError, UsageError
 from corpora.model.measurements import Context
 from corpora.model.options import StrPath
@@ -38,21 +40,33 @@ def freeze(
     if not having or (repos and having != entries):
         lacking = next((e.repo for e in entries if e not in having), "OWNER/NAME")
         raise UsageError(f'there is nothing to freeze. List "deps" under [corpus."{lacking}"].')
-    context = Context(workspace.root, logs=logs_dir(corpus_root(cache_dir)))
-    results = [_freeze(workspace, e, context, again=bool(repos), offline=offline) for e in having]
+    cache = corpus_root(cache_dir)
+    results = [_freeze(workspace, e, cache, again=bool(repos), offline=offline) for e in having]
     return FreezeResult(
         tuple(each for each in results if isinstance(each, Frozen)),
         tuple(each for each in results if isinstance(each, Failure)),
     )
 
 
+def _sandbox(workspace: Workspace, entry: Entry) -> SandboxSetting:
+    """That of the first measurer which installs this corpus's `deps`."""
+    for name in workspace.config.measurers:
+        definition = workspace.config.definition(name, entry.repo)
+        if definition.deps:
+            return definition.settings.sandbox
+    return SandboxSettings()
+
+
 def _freeze(
-    workspace: Workspace, entry: Entry, context: Context, *, again: bool, offline: bool
+    workspace: Workspace, entry: Entry, cache: Path, *, again: bool, offline: bool
 ) -> Frozen | Failure:
     path = frozen_path(workspace.root, entry.repo)
     deps, before = workspace.config.corpus[entry.repo].deps, workspace.config.frozen_of(entry.repo)
+    context = Context(workspace.root, logs=logs_dir(cache), hidden=[cache])
+    versions = before
     try:
-        versions = resolve(deps, context, offline=offline) if again or before is None else before
+        if again or versions is None:
+            versions = resolve(deps, context, cache, _sandbox(workspace, entry), offline=offline)
     except BuildError as error:
         return failure_of(entry.pin, error)
     result = Frozen(entry.pin, shown(path), "unchanged", tuple(versions.splitlines()))

@@ -30,6 +30,7 @@ from corpora.documents.settings.presets import (
 )
 from corpora.documents.settings.relations import Relations
 from corpora.documents.settings.risk import RiskSettings
+from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.documents.settings.tolerance import Tolerance, ToleranceSetting
 from corpora.errors import UsageError
 
@@ -43,7 +44,7 @@ _REQUIRED_FORMAT = {"fields": "json", "pattern": "text", "volatile": "status"}
 _NOT_IN_FINGERPRINT = {
     *("preset", "program", "timeout", "ok_exit_codes", "empty_exit_codes", "fatal_kinds"),
     *("kinds", "kinds_command", "kinds_field", "kinds_where", "tolerance", "relations"),
-    *("unread", "crash_patterns", "expect", "file_timeout", "build"),
+    *("unread", "crash_patterns", "expect", "file_timeout", "build", "sandbox"),
 }
 
 
@@ -98,6 +99,10 @@ class MeasurerSettings(TomlModel):
     idempotent: bool = Field(False, description="Run the tool again on its own output.")
     verify: Argv | None = Field(None, description="A command that must exit 0 after a rewrite.")
     env: dict[Variable, Word] = Field({}, description="Variables to add to the environment.")
+    sandbox: SandboxSetting = Field(
+        default_factory=SandboxSettings,
+        description="What the tool may use beyond its own folders. false turns the sandbox off.",
+    )
     timeout: float = Field(600, gt=0, description="Seconds for all the steps on one corpus.")
     file_timeout: float = Field(60, gt=0, description="Seconds for one file of {file} or {files}.")
     ok_exit_codes: ExitCodes = Field(
