@@ -15,13 +15,14 @@ from tests.support.tools import executable
 def test_an_equal_run_is_reused_and_gives_the_same(tool, monkeypatch):
     tool.edit({})
     first = tool.compare()
-    for name in ("GITHUB_RUN_ID", "TMUX_PANE", "DISPLAY", "UV_INDEX_URL", "CARGO_NET_OFFLINE"):
+    for name in ("GITHUB_RUN_ID", "ATUIN_HISTORY_ID", "TZ", "UV_INDEX_URL", "CARGO_NET_OFFLINE"):
         monkeypatch.setenv(name, "2")
     tool.project.write("notes.md", "Not named anywhere\n")
     second = tool.compare()
     assert second["corpora"][0].pop("reused") == ["old"]
     assert first["corpora"][0].pop("reused") == []
     assert first == second
+    assert tool.count("builds") == 2
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,8 @@ def test_another_program_on_path(tool, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["LINT_STRICT", "UV_NO_BINARY"])
-def test_another_inherited_variable(tool, monkeypatch, name):
+def test_another_value_of_a_passed_variable(tool, monkeypatch, name):
+    tool.configure('sandbox.env = ["LINT_*", "UV_NO_BINARY"]')
     tool.compare()
     monkeypatch.setenv(name, "1")
     assert (tool.reused(), tool.count("builds")) == ([], 2)

@@ -12,12 +12,19 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from corpora.cache.store import get_or_make
+from corpora.cache.layout import results_dir
 from corpora.documents.settings.command_lines import fill, placeholders
+from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.system.confinement import unenforced
-from corpora.system.files import walk
-from corpora.tool.installations import editable_folders, package_folders, programs_in, version_files
+from corpora.system.files import walk, write_atomically
+from corpora.tool.installations import (
+    SYSTEM_FOLDERS,
+    editable_folders,
+    package_folders,
+    programs_in,
+    version_files,
+)
 from corpora.tool.programs import locate
 from corpora.tool.sandbox import checkout_of, listed_paths, named_outside_home
 from corpora.tool.variables import tool_variables
@@ -64,28 +71,32 @@ def conditions(sandbox: SandboxSetting, site: Site) -> list[object]:
 
 
 def installed_packages(
-    steps: Sequence[Sequence[str]], env: Mapping[str, str], site: Site
+    settings: MeasurerSettings, steps: Sequence[Sequence[str]], site: Site
 ) -> object:
     """A digest of the programs that steps may start, and of the packages that those can import."""
     project = site.project
     known = [[_known(word, project) or os.devnull for word in step] for step in steps]
-    own_path = [_known(each, project) for each in env.get("PATH", "").split(os.pathsep)]
+    own_path = [_known(each, project) for each in settings.env.get("PATH", "").split(os.pathsep)]
     path = os.pathsep.join(filter(None, own_path)) or os.environ.get("PATH", os.defpath)
     programs = programs_in(known, project, path)
     packages = package_folders(programs)
     if any(program.name == "node" for program in programs):
         packages.append(project / "node_modules")
+    folders = [*packages, *version_files(programs)]
+
     words = [word for step in known for word in step]
-    words += [part for value in env.values() for part in value.split(os.pathsep)]
-    # The project's own files are the tool's, or else count where they are named.
-    outside = [*editable_folders(packages), *map(Path, named_outside_home(words))]
-    outside = [each for each in outside if not each.is_relative_to(checkout_of(project))]
-    folders = [*packages, *version_files(programs), *outside]
-    # A script under {source} or {build} may start Python too. Its packages count by version.
-    versions = [
-        sorted(os.listdir(each))
-        for each in package_folders(programs_in([["python3"]], project, path))
-    ]
+    words += [value for name, value in settings.env.items() if name != "PATH"]
+    # The project's own files count where they are named, and the tool changes what it may write.
+    left_out = [checkout_of(project), "/dev", "/proc", "/sys"]
+    if isinstance(settings.sandbox, SandboxSettings):
+        left_out += listed_paths(settings.sandbox.write, project)
+    for each in (*editable_folders(packages), *map(Path, named_outside_home(words))):
+        if str(each) not in SYSTEM_FOLDERS and not any(map(each.is_relative_to, left_out)):
+            folders.append(each)
+
+    # A script under {source} or {build} may start Python too. Its packages count by their versions.
+    usual = package_folders(programs_in([["python3"]], project, path))
+    versions = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in usual]
     contents = [_once(site, partial(_content, site.cache), folder) for folder in folders]
     return [[_digest(program) for program in programs], contents, versions]
 
@@ -121,18 +132,20 @@ def _content(cache: Path, top: Path) -> str:
     files = _files(top)
     state = key_of(files)
 
-    def make(folder: Path) -> None:
+    kept = results_dir(cache) / f"packages-{state}"
+    if state not in _contents:
+        with suppress(OSError):
+            _contents[state] = kept.read_text("ascii")
+            kept.touch()
+    if state not in _contents:
         digest = hashlib.sha256()
         for name, size, _ in files:
             digest.update(os.fsencode(f"{name}\0{size}\0"))
             if size <= _LARGEST_HASHED:
                 with suppress(OSError), open(name, "rb") as stream:
                     digest.update(stream.read())
-        (folder / "digest").write_text(digest.hexdigest(), "ascii")
-
-    if state not in _contents:
-        with get_or_make(cache, "result", f"packages-{state}", make) as folder:
-            _contents[state] = (folder / "digest").read_text("ascii")
+        _contents[state] = digest.hexdigest()
+        write_atomically(kept, _contents[state].encode())
     return _contents[state]
 
 

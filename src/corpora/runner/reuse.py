@@ -46,9 +46,7 @@ def result_key(
         (sorted(definition.languages), definition.languages_stated),
         [*definition.file_types.items()],
         keys.project_files(commands, settings.env, site),
-        keys.installed_packages(
-            [[*step, *definition.args] for step in commands], settings.env, site
-        ),
+        keys.installed_packages(settings, [[*step, *definition.args] for step in commands], site),
         tree.pin,
         context.findings,
     )

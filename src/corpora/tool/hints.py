@@ -25,7 +25,8 @@ def sandbox_hint(said: str, sandbox: Sandbox, given: set[str], own: list[Path]) 
 
     `given` names the variables that the step had, and `own` lists {source}, {build} and {env}.
     """
-    for line in reversed(said.splitlines()):
+    # Programs in Rust give the cause on a line of its own.
+    for line in reversed(re.sub(r"(?i)\s+(?:cause|caused by):\s+", ": ", said).splitlines()):
         for name in _PATH.findall(line):
             if hint := _hint_for_path(Path(os.path.normpath(name)), line, sandbox, own):
                 return printable(hint)

@@ -97,8 +97,14 @@ class Sandbox:
 
     @cached_property
     def _settings_texts(self) -> list[str]:
-        texts = [os.fsdecode(path.read_bytes()) for path in self._settings_files.values()]
-        return [*texts, variables.cargo_sources()] if self.installs else []
+        if not self.installs:
+            return []
+        files = [*self._settings_files.values(), Path(self.project, "uv.toml")]
+        files += [
+            Path(value) for name, value in self._from_user.items() if "CONFIG" in name.upper()
+        ]
+        texts = [os.fsdecode(path.read_bytes()) for path in files if os.path.isfile(path)]
+        return [*texts, variables.cargo_sources()]
 
     def secrets(self) -> set[str]:
         return variables.secrets_in(self._from_user, self._settings_texts)
