@@ -25,6 +25,7 @@ BENCHMARKS = {
     "ruff": "comparing.ruff",
     "edit": "comparing.after_an_edit",
     "each-file": "each_file.run",
+    "sandbox": "sealing.run",
     "slower": "slowdowns.run",
     "scale": "scaling.run",
     "reduce": "reducing.run",

@@ -113,7 +113,9 @@ def test_prepare_fills_the_folder_once_for_each_pin(tool):
 
 def test_other_variables_or_no_cache_prepare_again(tool, monkeypatch):
     step = ["sh", "-c", 'echo "$CFLAGS" > "$0/flags"; echo >> "$1"', "{env}", f"{tool.logs}/made"]
-    tool.configure(f"prepare = {json.dumps(step)}", arguments=["{env}/flags"])
+    tool.configure(
+        f'prepare = {json.dumps(step)}\nsandbox.env = ["CFLAGS"]', arguments=["{env}/flags"]
+    )
     tool.edit({}, more="print('a.py:1: P1', open(sys.argv[1]).read().strip())")
     for flags in ("-O1", "-O2"):
         monkeypatch.setenv("CFLAGS", flags)

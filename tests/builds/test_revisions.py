@@ -197,6 +197,7 @@ def waiting_build(tool):
     command = [sys.executable, "-IS", "{build}/tool.py"]
     tool.project.configure(
         f'measurer = "m"\n[measurers.m]\ncommand = {json.dumps(command)}\nformat = "text"\n'
+        f'sandbox.write = ["{tool.logs}"]\n'
         f'build = {{ steps = {json.dumps(steps)}, inputs = ["tool.py"] }}'
     )
     return [*COMMAND, "compare", "--base", "main"]
@@ -228,7 +229,8 @@ def test_gc_trims_what_has_not_been_used_for_long(tool):
     for mark in store_dir(tool.project.cache).glob("*/*/done"):
         os.utime(mark, (0, 0))
     removed = tool.run("gc", "--json", expect=0).json["removed"]
-    assert sorted(each["kind"] for each in removed) == ["build", "result"]
+    # The second "build" holds what builds have downloaded.
+    assert sorted(each["kind"] for each in removed) == ["build", "build", "result"]
     assert tool.reused() == []
 
 

@@ -13,6 +13,7 @@ from corpora.errors import ToolError, ToolTimeout
 from corpora.model import limits
 from corpora.model.measurements import Context, Finding
 from corpora.runner.file_scope import measure
+from tests.support.repos import git
 from tests.support.tools import FILES, PIN, Link, executable, make_tree, python, settings, shell
 
 FINDING = "echo 'a.py:1:1: E1 bad'"
@@ -186,7 +187,7 @@ def test_the_tool_sees_only_the_files_in_scope_and_no_stdin(rig):
 
 
 def test_the_users_repository_is_out_of_the_tools_reach(rig, monkeypatch):
-    rig.run(command=["git", "init", "-q", "{root}"], format="text")
+    git(rig.project, "init", "-q")
     monkeypatch.setenv("GIT_DIR", str(rig.project / ".git"))
     monkeypatch.setattr(tempfile, "tempdir", str(rig.project))
     assert said(rig, "git rev-parse --git-dir 2>/dev/null || echo none") == ["none"]

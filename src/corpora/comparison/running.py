@@ -75,7 +75,7 @@ def run_sides(
     def run(side: Side) -> None:
         own = runs[side.name]
         if not (own and own[-1].failure):
-            own.append(run_once(side))
+            own.append(run_once(side._replace(turn=side.turn + len(own))))
 
     for _ in range(repeats.runs):
         in_threads(run, job.sides, 1 if repeats.timings else min(cores, len(job.sides)))

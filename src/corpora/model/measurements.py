@@ -240,6 +240,8 @@ class Context:
     """What the tool must not read, even if it lies in the project."""
     downloads: Path | None = None
     """Where package managers may keep what they download, for later runs."""
+    hash_seed: int = 0
+    """Differs between repeated runs, so that a result which depends on it shows as flaky."""
     cores: int = 1
     slot: AbstractContextManager[Any] = field(default_factory=nullcontext)
     """Held while a command's steps run, so that no more run at once than there are cores."""

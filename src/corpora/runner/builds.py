@@ -14,14 +14,15 @@ from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.settings.sandbox import SandboxSetting
 from corpora.errors import BuildError, ToolError, UsageError
 from corpora.model.languages import language_of
-from corpora.model.measurements import Context
+from corpora.model.measurements import Context, Measurement
 from corpora.model.text import printable, some
 from corpora.runner import keys
-from corpora.runner.inputs import Inputs
+from corpora.runner.inputs import Inputs, hidden_from_side
 from corpora.runner.repository import Commit, Repository
 from corpora.runner.sources import Revision, blob_id, commit_source, tracked_paths, working_source
 from corpora.tool.directory import run_directory
 from corpora.tool.outcome import bad_ending
+from corpora.tool.reads import watch_folders
 
 WORKING_TREE = "the working tree"
 _SECONDS = 3600
@@ -165,6 +166,30 @@ def built(
 
     with get_or_make(cache, "build", build.key(site), make) as content:
         yield _folders(content)
+
+
+def measure_revision(
+    build: Build,
+    settings: MeasurerSettings,
+    context: Context,
+    measure: Callable[[Context], Measurement],
+) -> Measurement:
+    """Measure with a built revision. Raises ToolError if some other copy of the tool ran."""
+    hidden = hidden_from_side(settings, context.project, build.other_versions)
+    context = replace(context, hidden=[*context.hidden, *hidden])
+    # `prepare` may have installed the tool into {env}.
+    if context.probe or placeholders_in(settings.prepare) & {"source", "build"}:
+        return measure(context)
+    none_was_read = watch_folders([context.folders["source"], context.folders["build"]])
+    measured = measure(context)
+    had_no_file = settings.runs_on_each_file and measured.reads and not measured.reads.expected
+    if not had_no_file and none_was_read():
+        raise ToolError(
+            f"this side read nothing of {{source}} or {{build}}, so it did not run {build.label}. "
+            "The command finds another copy of the tool, such as an installed one. Have it start "
+            "the one under {source} or {build}."
+        )
+    return measured
 
 
 def _folders(content: Path) -> dict[str, Path]:

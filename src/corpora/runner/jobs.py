@@ -32,7 +32,7 @@ class Side(NamedTuple):
     installed: Path | None = None
     """The folder of a program that was built elsewhere, which is masked as {build}."""
     turn: int = 0
-    """Tells repeated runs apart, so that each has a stored result of its own."""
+    """Tells repeated runs apart, so that each has a hash seed and a stored result of its own."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +81,8 @@ class Worker:
     fetching: AbstractContextManager[Any] = field(default_factory=nullcontext)
     measuring: AbstractContextManager[Any] = field(default_factory=nullcontext)
     cores: int = 1
+    memory: dict[object, object] = field(default_factory=dict)
+    """What this run has found out about the installed packages."""
 
     @classmethod
     def local(cls, cache: Path, options: JobOptions, spread: Spread, jobs: int) -> "Worker":

@@ -27,6 +27,8 @@ def run_side(
         logs_dir(worker.cache),
         probe=part is not None,
         folders={"build": side.installed} if side.installed else {},
+        hidden=[worker.cache],
+        hash_seed=side.turn,
         cores=worker.cores,
         slot=worker.measuring,
         **wanted,
@@ -93,14 +95,14 @@ def _measure_built(
     worker: Worker, tree: Tree, side: Side, part: Tree, context: Context
 ) -> Measurement:
     """Measure with {build}, {source} and {env} in place, unless the result is stored."""
-    from corpora.runner.builds import built
+    from corpora.runner.builds import built, measure_revision
     from corpora.runner.environments import environment, environment_key
     from corpora.runner.keys import Site
     from corpora.runner.reuse import result_key, reused_or_run
 
     measure = partial(_measure, worker, part, side.definition)
     cache, definition = worker.cache, side.definition
-    site = Site(context.project, cache, worker.options.renewal)
+    site = Site(context.project, cache, worker.options.renewal, worker.memory)
     build_key = side.build.key(site) if side.build else None
     env_key = None
     if definition.settings.uses("env"):
@@ -116,7 +118,10 @@ def _measure_built(
                 folders["env"] = held.enter_context(
                     environment(tree, definition, own, cache, env_key, offline=offline)
                 )
-            return measure(replace(context, folders=folders))
+            equipped = replace(context, folders=folders)
+            if side.build:
+                return measure_revision(side.build, definition.settings, equipped, measure)
+            return measure(equipped)
 
     is_commit = side.build is not None and side.build.source.commit is not None
     if not (build_key and is_commit) or context.usage or context.probe:

@@ -132,8 +132,8 @@ class RunDirectory:
             timeout_key="file-timeout" if own else "timeout",
         )
         cwd = cwd or self.copy
-        added = self._variables(cwd, values)
         stage, started = self._stage_for(installs), time.time()
+        added = self._variables(cwd, values)
         outcome = self._invoke(planned, stage, cwd, added, min(planned.timeout, self.remaining))
         for path in (stdout, stderr, outcome.output):
             self._clean(path)
@@ -304,6 +304,8 @@ class RunDirectory:
             # The copy is no repository, and git must not take one above it for the corpus's.
             "GIT_CEILING_DIRECTORIES": str(self.base),
         }
+        if self._stage and "PYTHONHASHSEED" not in self._stage.env and self._stage.sandbox:
+            private["PYTHONHASHSEED"] = str(self.context.hash_seed)
         if self._is_shadowed:
             private["PYTHONSAFEPATH"] = "1"
         return private | {name: fill(value, values) for name, value in self.settings.env.items()}

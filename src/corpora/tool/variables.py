@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from corpora.system.processes import clean_environment
 from corpora.tool.installations import home_folder, program_variables
 
-_FIXED = {"LANG": "C.UTF-8", "TZ": "UTC", "USER": "corpora", "PYTHONHASHSEED": "0"}
+_FIXED = {"LANG": "C.UTF-8", "TZ": "UTC", "USER": "corpora"}
 _NETWORK = re.compile(
     r"(?i:(?:https?|all|no)_proxy)|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
     r"|NODE_EXTRA_CA_CERTS|GIT_SSL_CA(?:INFO|PATH)"

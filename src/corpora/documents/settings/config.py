@@ -12,8 +12,7 @@ from corpora.documents.pins import Repo
 from corpora.documents.remotes import DEFAULT_REMOTE, checked_remote
 from corpora.documents.settings.command_lines import Commands, Word, placeholders_in, steps
 from corpora.documents.settings.definitions import Definition
-from corpora.documents.settings.measurer import MeasurerSettings, Variable
-from corpora.documents.settings.placeholders import ON_A_CORPUS
+from corpora.documents.settings.measurer import ON_A_CORPUS, MeasurerSettings, Variable
 from corpora.documents.settings.presets import with_deps
 from corpora.documents.settings.risk import RiskSettings
 from corpora.documents.text.decoding import Place

@@ -4,6 +4,7 @@ A valid table can be run: a key that would have no effect is refused, never igno
 """
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -15,12 +16,12 @@ from corpora.documents.settings.command_lines import (
     Commands,
     Word,
     literal,
+    placeholders,
     placeholders_in,
     steps,
     swap,
 )
 from corpora.documents.settings.output import Encoding, FieldPath, JsonFields, LinePattern, Mask
-from corpora.documents.settings.placeholders import placeholder_problems
 from corpora.documents.settings.presets import (
     PRESETS,
     filled_in,
@@ -38,6 +39,10 @@ Format = Literal["sarif", "json", "text", "checkstyle", "lcov", "status", "tree"
 ExitCodes = Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(min_length=1)]
 Variable = Annotated[str, Field(pattern=r"^[^=\x00]+$")]
 
+_BUILT = {"build", "source"}
+_ANYWHERE = {"dir", "root", "scratch", "output", *_BUILT}
+ON_A_CORPUS = {"repo", "sha", "args", "paths", "env", *_ANYWHERE}
+_FILE_NAMES = {"file", "original"}
 _BUILTIN_KEYS = {"builtin", "constants", "kinds", "tolerance", "relations"}
 _REQUIRED_FORMAT = {"fields": "json", "pattern": "text", "volatile": "status"}
 # These say whether a run counts, or what is done with its results, but change none of them.
@@ -192,7 +197,7 @@ class MeasurerSettings(TomlModel):
                 yield f'"{key}" goes only with format = "{needed}", not "{self.format}". Remove it.'
         if (self.kinds_field or self.kinds_where) and self.kinds_command is None:
             yield '"kinds-field" and "kinds-where" read what "kinds-command" prints. Add that.'
-        yield from placeholder_problems(self)
+        yield from _placeholder_problems(self)
 
     def _steps_with(self, word: str) -> list[list[str]]:
         return [step for step in steps(self.command) if word in step]
@@ -256,3 +261,52 @@ class MeasurerSettings(TomlModel):
             ],
         }
         return self.model_copy(update=update)
+
+
+def _placeholder_problems(settings: MeasurerSettings) -> Iterator[str]:
+    """Report placeholders that stand for nothing where they are written."""
+    keys = {
+        "command": (settings.command, {"file", "files", *ON_A_CORPUS}),
+        "setup": (settings.setup, ON_A_CORPUS),
+        "prepare": (settings.prepare, ON_A_CORPUS),
+        "verify": (settings.verify, _FILE_NAMES | ON_A_CORPUS),
+        "env": ([*settings.env.values()], ON_A_CORPUS - {"args", "paths"}),
+        "kinds-command": (settings.kinds_command, _ANYWHERE),
+        "build.steps": (
+            settings.build.steps if settings.build else None,
+            {"root", "scratch", "build-cache", *_BUILT},
+        ),
+    }
+    for key, (commands, allowed) in keys.items():
+        used = placeholders_in(commands)
+        for name in sorted(used - allowed):
+            why = "runs on no corpus, so it " if key in ("kinds-command", "build.steps") else ""
+            yield f'"{key}" {why}has no {{{name}}}. Remove that.'
+        for name in sorted(used & _BUILT) if settings.build is None else ():
+            yield f'"{key}" has {{{name}}}, which needs a "build" table. Add one.'
+    yield from _file_problems(settings)
+    named = placeholders_in([*steps(settings.prepare), [*settings.env.values()]])
+    if settings.prepare and "env" not in named:
+        yield '"prepare" fills {env}, and does not name it. For work in the copy, use "setup".'
+    if settings.build and not any(map(settings.uses, _BUILT)):
+        yield '"build" makes {build} and {source}, and the command has neither. Write one there.'
+
+
+def _file_problems(settings: MeasurerSettings) -> Iterator[str]:
+    if {"file", "files"} <= placeholders_in(settings.command):
+        yield "the command has both {file} and {files}. Keep one."
+    if settings.format == "exit" and not settings.runs_on_each_file:
+        yield 'format = "exit" tells how each file ended. Put {file} or {files} in the command.'
+    if settings.format == "stdout" and "files" in placeholders_in(settings.command):
+        yield 'format = "stdout" keeps the output of each file. Write {file} in place of {files}.'
+    if "file_timeout" in settings.model_fields_set and not settings.runs_on_each_file:
+        yield '"file-timeout" needs {file} or {files} in the command. Use "timeout".'
+    for step in steps(settings.command) + steps(settings.verify):
+        for before, word in zip(["", *step], step, strict=False):
+            script = re.search(r"[\s<>;|&$`]", word) or (before == "-c" and step[0].endswith("sh"))
+            if script and (name := min(_FILE_NAMES.intersection(placeholders(word)), default="")):
+                yield (
+                    f"{{{name}}} stands inside a script, where a file's name would be read as "
+                    "code. Pass it as an argument: "
+                    f'["sh", "-c", "tool \\"$1\\"", "sh", "{{{name}}}"].'
+                )
