@@ -133,7 +133,8 @@ def test_a_cluster_builds_revisions_and_installs_deps(tool, publish, cluster):
     remotely = ("--executor", cluster.address)
     result = tool.compare(*remotely, expect=1)
     assert [c["new"]["message"] for c in result["changes"] if c["new"]] == ["1.0"]
-    assert not store_dir(tool.project.cache).exists()
+    assert not (store_dir(tool.project.cache) / "environment").exists()
+    assert not (store_dir(tool.project.cache) / "build").exists()
     assert tool.compare() == result
     tool.count("builds")
     assert (tool.reused(*remotely, "--offline"), tool.count("builds")) == (["old"], 0)

@@ -49,7 +49,7 @@ def test_revisions_with_equal_inputs_share_a_build(tool):
 
 
 def test_a_tool_that_runs_from_its_source_with_new_files_and_no_ignored_ones(tool):
-    script = 'cat *.py > /dev/null; ls "$0" | sed "s/^/a.py:1: F1 /"'
+    script = 'cat *.py "$0/manifest.json" > /dev/null; ls "$0" | sed "s/^/a.py:1: F1 /"'
     command = json.dumps(["sh", "-c", script, "{source}"])
     tool.project.configure(
         f'measurer = "m"\n[measurers.m]\ncommand = {command}\nformat = "text"\nbuild = {{}}'
@@ -101,7 +101,7 @@ def test_the_build_cache_lasts_and_the_folders_are_masked(tool, monkeypatch):
     ]
     tool.project.configure(
         f'measurer = "m"\n[measurers.m]\ncommand = {json.dumps(command)}\nformat = "text"\n'
-        f"build.steps = {json.dumps(step)}"
+        f'sandbox.env = ["CFLAGS"]\nbuild.steps = {json.dumps(step)}'
     )
     changes = tool.compare(expect=1)["changes"]
     assert [(c["status"], c["line"]) for c in changes] == [("removed", 1), ("added", 2)]
@@ -168,7 +168,7 @@ def test_every_file_counts_while_a_pattern_matches_none(tool):
 
 
 def test_a_changed_input_that_both_sides_take_from_the_project(tool):
-    executable(tool.root / "lint", "cat *.py > /dev/null")
+    executable(tool.root / "lint", 'cat *.py "$1/tool.py" > /dev/null')
     tool.project.write("rules", "one")
     tool.project.configure(
         'measurer = "m"\n[measurers.m]\ncommand = ["./lint", "{source}", "{root}/rules"]\n'

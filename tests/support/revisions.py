@@ -1,7 +1,7 @@
 """A project that is the repository of its own tool, and that logs each build and each run."""
 
 import json
-import sys
+import venv
 
 from tests.support.repos import git
 from tests.support.scanner import FILES
@@ -25,6 +25,9 @@ class ToolProject:
         self.project, self.run, self.root = project, project.run, project.root
         self.logs = project.root.parent / "logs"
         self.logs.mkdir(exist_ok=True)
+        # With no packages, it is quick to tell whether a result can be reused.
+        venv.create(project.root.parent / "venv", symlinks=True)
+        self.python = str(project.root.parent / "venv/bin/python")
         project.pin("acme/one", files)
         git(self.root, "init", "-q", "--template=", "-b", "main")
         self.configure()
@@ -37,7 +40,7 @@ class ToolProject:
             "-c",
             script,
             str(self.logs / "runs"),
-            sys.executable,
+            self.python,
             "-IS",
             "{build}/tool.py",
             *arguments,

@@ -187,7 +187,9 @@ def _with_program(side: Side, program: str | None) -> Side:
         return side
     settings = side.definition.settings.with_program(program)
     build = side.build if settings.uses("build") or settings.uses("source") else None
-    return side._replace(definition=replace(side.definition, settings=settings), build=build)
+    return side._replace(
+        definition=replace(side.definition, settings=settings), build=build, replaced=True
+    )
 
 
 def _install_folder(program: Path) -> Path:

@@ -31,6 +31,8 @@ class Side(NamedTuple):
     build: "Build | None" = None
     installed: Path | None = None
     """The folder of a program that was built elsewhere, which is masked as {build}."""
+    replaced: bool = False
+    """Whether the user named another program, which need not use the `build`."""
     turn: int = 0
     """Tells repeated runs apart, so that each has a hash seed and a stored result of its own."""
 

@@ -87,7 +87,7 @@ def installed_packages(
     words = [word for step in known for word in step]
     words += [value for name, value in settings.env.items() if name != "PATH"]
     # The project's own files count where they are named, and the tool changes what it may write.
-    left_out = [checkout_of(project), "/dev", "/proc", "/sys"]
+    left_out = [str(checkout_of(project)), "/dev", "/proc", "/sys"]
     if isinstance(settings.sandbox, SandboxSettings):
         left_out += listed_paths(settings.sandbox.write, project)
     for each in (*editable_folders(packages), *map(Path, named_outside_home(words))):

@@ -119,7 +119,7 @@ def _measure_built(
                     environment(tree, definition, own, cache, env_key, offline=offline)
                 )
             equipped = replace(context, folders=folders)
-            if side.build:
+            if side.build and not side.replaced:
                 return measure_revision(side.build, definition.settings, equipped, measure)
             return measure(equipped)
 

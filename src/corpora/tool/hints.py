@@ -18,6 +18,7 @@ _NETWORK = re.compile(
     re.I,
 )
 _PATH = re.compile(r"(?<=['\"`])/[^'\"`\n]+|(?<![\w.:/])/[^\s'\"`:,;)]+")
+_ANY_LINE = 'read = ["FOLDER"], sandbox.write = ["FOLDER"] or sandbox.network = true'
 
 
 def sandbox_hint(said: str, sandbox: Sandbox, given: set[str], own: list[Path]) -> str:
@@ -36,7 +37,7 @@ def sandbox_hint(said: str, sandbox: Sandbox, given: set[str], own: list[Path]) 
         if name in os.environ and name not in given:
             return _advice(f"does not get {name}", f'env = ["{name}"]')
     if _DENIED.search(said):
-        return _advice("can use only its own files", 'read = ["FOLDER"] or write = ["FOLDER"]')
+        return _advice("can use only its own files and no network", _ANY_LINE)
     return ""
 
 

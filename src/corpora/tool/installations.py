@@ -85,6 +85,8 @@ def _follow(program: Path, project: Path, path: str, found: list[Path]) -> None:
         return
     found.append(program)
     following = []
+    if _PYTHON.fullmatch(program.name) and _is_closed_venv(_prefix(program)):
+        return  # The Python that it links to adds no packages.
     if program.is_symlink():
         following.append(program.parent / os.readlink(program))
     elif program.parent.name == "shims":
@@ -135,7 +137,7 @@ def installed_folders(programs: Sequence[Path], path: str) -> list[Path]:
         if entry.name == "bin" and os.path.isdir(entry.parent / "lib"):
             folders += [entry.parent, entry.parent / "lib"]
     for program in programs:
-        folders += [program, program.parent, _prefix(program)]
+        folders += [program, program.parent, _prefix(program), _prefix(program.resolve())]
     folders += editable_folders(package_folders(programs))
     return [folder for folder in dict.fromkeys(folders) if not is_shared_folder(folder)]
 
@@ -145,7 +147,7 @@ def package_folders(programs: Sequence[Path]) -> list[Path]:
     folders: list[Path] = []
     for program in programs:
         prefix = _prefix(program)
-        if _PYTHON.fullmatch(program.name) and not _is_behind_a_venv(program, programs):
+        if _PYTHON.fullmatch(program.name):
             folders += _python_packages(prefix)
         elif prefix.name == "node_modules":
             folders.append(prefix)
@@ -157,14 +159,6 @@ def _is_closed_venv(prefix: Path) -> bool:
     with suppress(OSError):
         return b"site-packages = true" not in (prefix / "pyvenv.cfg").read_bytes()
     return False
-
-
-def _is_behind_a_venv(python: Path, programs: Sequence[Path]) -> bool:
-    """Whether a Python is among the programs only because a closed environment links to it."""
-    if _is_closed_venv(_prefix(python)):
-        return False
-    first = next(each for each in programs if os.path.realpath(each) == os.path.realpath(python))
-    return _is_closed_venv(_prefix(first))
 
 
 def _python_packages(prefix: Path) -> Iterator[Path]:
