@@ -182,6 +182,7 @@ def test_both_streams(scan):
 
 def test_after_sigkill_the_tool_ends_and_gc_removes_its_copy(scan, tmp_path, monkeypatch):
     executable(scan.project.root / "tool", f"echo $$ > {tmp_path}/pid; exec sleep 600")
+    scan.configure(f'sandbox.write = ["{tmp_path}"]')
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     (tmp_path / "corpora-of-someone-else").mkdir()
