@@ -154,7 +154,7 @@ class Sandbox:
         checkout = checkout_of(Path(self.project))
         installed = installed_folders([*map(Path, self.programs)], self.search_path)
         hidden = [home, Path(tempfile.gettempdir()), *map(Path, self.hidden)]
-        hidden += [Path(os.environ[name]) for name in _user_folder_variables()]
+        hidden = [each for each in (*hidden, *_user_folders()) if each != checkout]
         hidden += _credentials_in(checkout)
         for folder in installed:
             hidden += [folder / name for name in _CREDENTIALS if os.path.isdir(folder / ".git")]
@@ -192,8 +192,10 @@ def named_outside_home(words: Iterable[str]) -> list[str]:
     ]
 
 
-def _user_folder_variables() -> list[str]:
-    return [name for name in os.environ if re.fullmatch("XDG_(?:.*_HOME|RUNTIME_DIR)", name)]
+def _user_folders() -> list[Path]:
+    """The user's settings, caches and sockets, which may lie outside the home folder."""
+    names = [name for name in os.environ if re.fullmatch("XDG_(?:.*_HOME|RUNTIME_DIR)", name)]
+    return [Path(os.environ[name]) for name in names if os.path.isabs(os.environ[name])]
 
 
 def paths_in(texts: Iterable[str]) -> list[Path]:
