@@ -340,6 +340,7 @@ def test_repeated_runs_are_never_answered_from_the_cache(project):
 
 
 def test_a_tree_that_is_gone_costs_the_source_lines_and_not_the_verdict(lint):
+    lint.configure("sandbox = false")
     lint.says()
     lint.bless()
     tree = lint.run("path", "acme/one", expect=0).out.strip()

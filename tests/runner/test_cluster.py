@@ -91,7 +91,9 @@ def test_a_cluster_writes_the_local_bytes_refuses_unfit_workers_and_outlives_one
     with monkeypatch.context() as patch:
         patch.setattr(corpora, "__version__", "99.0")
         assert "2 workers refused" in run("measure", *remotely, expect=3).err
-    configuration = "measurer = 't'\n[measurers.t]\nformat = 'text'\ncommand = {}"
+    configuration = (
+        "measurer = 't'\n[measurers.t]\nformat = 'text'\nsandbox.write = ['.']\ncommand = {}"
+    )
     project.configure(configuration.format(["no-such-tool"]))
     assert "lacks the measured tool" in run("measure", *remotely, expect=3).err
 

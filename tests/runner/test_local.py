@@ -32,7 +32,8 @@ def tool(project, code, name="tool"):
     )
     command = [sys.executable, f"{{root}}/{name}.py", "{root}", "{sha}"]
     project.configure(
-        f"measurer = 't'\n[measurers.t]\nformat = 'text'\nunread = 'ignore'\ncommand = {command}"
+        f"measurer = 't'\n[measurers.t]\nformat = 'text'\nunread = 'ignore'\ncommand = {command}\n"
+        f"sandbox = {{ write = ['.'], read = ['{project.cache}'] }}"
     )
 
 
@@ -83,6 +84,7 @@ def test_one_job_lets_no_other_run_between_the_steps_of_a_corpus(project, steps)
     end = ["sh", "-c", 'echo end >> "$0"', "{root}/log"]
     project.configure(
         "measurer = 't'\n[measurers.t]\nformat = 'tree'\nunread = 'ignore'\n"
+        + "sandbox.write = ['{root}']\n"
         + steps.format(begin=begin, end=end)
     )
     run("measure", "--jobs", "1", expect=0)
@@ -93,6 +95,7 @@ def test_fetching_overlaps_measuring(project):
     for n in range(2):
         project.pin(f"a/r{n}", {"a.py": str(n)})
     both = f"len(list(pathlib.Path({str(project.cache)!r}).glob('*@*'))) == 2"
+    project.cache.mkdir(exist_ok=True)
     tool(
         project, f"for _ in range(600):\n  if {both}: sys.exit(0)\n  time.sleep(0.05)\nsys.exit(9)"
     )

@@ -36,6 +36,9 @@ class Linter:
         self.configure()
 
     def configure(self, more="", top=""):
+        """The tool may leave marks in the project, unless `more` has a `sandbox` of its own."""
+        if "sandbox" not in more:
+            more = f'sandbox.write = ["{{root}}"]\n{more}'
         self.project.configure(CONFIGURATION.format(more=more, top=top))
 
     def does(self, script, repo=None, build="tool"):
