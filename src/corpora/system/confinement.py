@@ -9,7 +9,6 @@ import errno
 import os
 import platform
 import signal
-import socket
 import stat
 import struct
 import termios
@@ -51,12 +50,14 @@ _DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts")
 # Semaphores, such as those of Python's multiprocessing, are files in /dev/shm.
 _SEMAPHORES = _EDIT | int(AccessFs.MAKE_REG | AccessFs.REMOVE_FILE)
 
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 4, 22, 38
 # CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER and CAP_FSETID, which root needs for others' files.
 _FILE_CAPABILITIES = 0b11011
 # For each processor: its name in seccomp, and the numbers of the calls `socket` and `ioctl`.
 _SYSTEM_CALLS = {"x86_64": (0xC000003E, 41, 16), "aarch64": (0xC00000B7, 198, 29)}
 _IO_URING_SETUP = 425
+_UNIX_FAMILY, _NETLINK_FAMILY = 1, 16
 
 
 class Access(NamedTuple):
@@ -203,8 +204,8 @@ def _filter_system_calls(network: bool) -> None:
         (answer, 0, 0, absent),
         (equals, 0, 4, socket_call),
         (load, 0, 0, first_argument),
-        (equals, 9, 0, socket.AF_UNIX),
-        (equals, 8, 0, socket.AF_NETLINK),
+        (equals, 9, 0, _UNIX_FAMILY),
+        (equals, 8, 0, _NETLINK_FAMILY),
         (answer, 0, 0, refuse),
         # Stdout and stderr stay blocking, even for a Node whose wrapper replaced NODE_OPTIONS.
         (equals, 0, 6, ioctl_call),
@@ -223,5 +224,5 @@ def _filter_system_calls(network: bool) -> None:
 
 def _call_libc(name: str, *arguments: object) -> None:
     words = [ctypes.c_ulong(each) if isinstance(each, int) else each for each in arguments]
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*words):
+    if getattr(_LIBC, name)(*words):
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -33,7 +34,12 @@ _PYTHON = re.compile(r"(?:python|pypy)[\d.]*t?")
 
 
 def home_folder() -> Path:
-    return Path(os.path.realpath(os.path.expanduser("~")))
+    return _resolved(os.path.expanduser("~"))
+
+
+@cache
+def _resolved(path: str) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _user_base() -> Path:
@@ -122,9 +128,16 @@ def _prefix(program: Path) -> Path:
 
 def is_shared_folder(folder: Path) -> bool:
     """Whether a folder holds the user's own things, and so cannot be one program's."""
-    folder, home = Path(os.path.realpath(folder)), home_folder()
-    shared = (home / ".local/share", home / ".config", home / ".cargo", tempfile.gettempdir())
-    return any(Path(os.path.realpath(each)).is_relative_to(folder) for each in (*shared, "/tmp"))
+    return os.path.realpath(folder) in _shared_folders(home_folder(), tempfile.gettempdir())
+
+
+@cache
+def _shared_folders(home: Path, temporary: str) -> set[str]:
+    shared = set()
+    for each in (home / ".local/share", home / ".config", home / ".cargo", temporary, "/tmp"):
+        real = Path(os.path.realpath(each))
+        shared.update(map(str, (real, *real.parents)))
+    return shared
 
 
 def installed_folders(programs: Sequence[Path], path: str) -> list[Path]:
@@ -139,7 +152,8 @@ def installed_folders(programs: Sequence[Path], path: str) -> list[Path]:
     for program in programs:
         folders += [program, program.parent, _prefix(program), _prefix(program.resolve())]
     folders += editable_folders(package_folders(programs))
-    return [folder for folder in dict.fromkeys(folders) if not is_shared_folder(folder)]
+    present = filter(os.path.exists, dict.fromkeys(folders))
+    return [folder for folder in present if not is_shared_folder(folder)]
 
 
 def package_folders(programs: Sequence[Path]) -> list[Path]:

@@ -157,7 +157,8 @@ class Sandbox:
         hidden = [each for each in (*hidden, *_user_folders()) if each != checkout]
         hidden += _credentials_in(checkout)
         for folder in installed:
-            hidden += [folder / name for name in _CREDENTIALS if os.path.isdir(folder / ".git")]
+            if os.path.isdir(f"{folder}/.git"):
+                hidden += [folder / name for name in _CREDENTIALS]
         folders = [*map(Path, (*SYSTEM_FOLDERS, *self.named)), commands.NODE_PRELOAD, *installed]
         if checkout == home:
             folders += [each for each in home.iterdir() if not each.name.startswith(".")]
@@ -232,7 +233,7 @@ def _without(folders: Sequence[Path], hidden: Sequence[Path]) -> tuple[list[Path
     """
     real = {os.path.realpath(path) for path in hidden if os.path.lexists(path)}
     holders = {str(parent) for path in real for parent in Path(path).parents}
-    pending = sorted({os.path.realpath(folder) for folder in folders})
+    pending = sorted({os.path.realpath(folder) for folder in {*folders} if os.path.exists(folder)})
     whole, split = [], []
     while pending:
         path = pending.pop()
