@@ -30,7 +30,7 @@ def rig(tmp_path):
 
 @pytest.fixture
 def said(rig):
-    """The sorted lines that a script or a command prints, in the default sandbox unless one is given."""
+    """The sorted lines that a script or a command prints. The sandbox is the default one."""
 
     def said(script, *arguments, **keys):
         command = shell(script, *arguments) if isinstance(script, str) else script

@@ -48,7 +48,8 @@ class ToolProject:
         steps = ["sh", "-c", BUILD, "{build}", str(self.logs / "builds")]
         self.project.configure(
             f'measurer = "lint"\nlanguages = "auto"\n{top}\n[measurers.lint]\nformat = "text"\n'
-            f"command = {json.dumps(command)}\nsandbox.write = [{json.dumps(str(self.logs))}]\n{more}\n"
+            f"command = {json.dumps(command)}\n"
+            f"sandbox.write = [{json.dumps(str(self.logs))}]\n{more}\n"
             f'[measurers.lint.build]\nsteps = {json.dumps(steps)}\ninputs = ["tool.py"]\n{build}\n'
         )
 
