@@ -133,7 +133,7 @@ def is_shared_folder(folder: Path) -> bool:
 
 @cache
 def _shared_folders(home: Path, temporary: str) -> set[str]:
-    shared = set()
+    shared: set[str] = set()
     for each in (home / ".local/share", home / ".config", home / ".cargo", temporary, "/tmp"):
         real = Path(os.path.realpath(each))
         shared.update(map(str, (real, *real.parents)))
