@@ -4,11 +4,11 @@ import mmap
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from corpora.tool.output import stray_byte, without_colour
+from corpora.tool.output import PIECE, stray_byte, without_colour
 
 IGNORED = "{ignored}"
 _PRIVATE = ("{dir}", "{scratch}", "{output}")
@@ -24,12 +24,22 @@ def encodable(text: str) -> str:
     return text.encode("utf-8", errors).decode("utf-8", "backslashreplace")
 
 
+def _holds_any(path: Path, texts: Collection[bytes]) -> bool:
+    overlap, piece = max(map(len, texts)), b""
+    with path.open("rb") as stream:
+        while more := stream.read(PIECE):
+            piece = piece[-overlap:] + more
+            if any(text in piece for text in texts):
+                return True
+    return False
+
+
 def replace_in_file(path: Path, replacements: Mapping[bytes, bytes]) -> None:
     """Replace texts in a file that may be large, the longest first. It seldom holds any."""
+    if not _holds_any(path, replacements):
+        return
     pattern = re.compile(b"|".join(map(re.escape, sorted(replacements, key=len, reverse=True))))
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as data:
-        if all(data.find(text) < 0 for text in replacements):
-            return
         mode, start = path.stat().st_mode, 0
         path.unlink()
         with path.open("xb") as clean:
