@@ -189,6 +189,11 @@ def test_node_drops_no_output(rig, wrapper, sandbox):
     code = "console.log(' '.repeat(8e6) + '\\na.py:1: T1 last'); process.exit(1)"
     result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
     assert result.counts == {"T1": 1}
+    # A loss depends on timing, and the flag that allows one does not.
+    flags = "fs.readFileSync('/proc/self/fdinfo/1', 'utf8').match(/flags:\\s*(\\d+)/)[1]"
+    code = f"process.stdout; console.log('a.py:1: T1', {flags})"
+    result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
+    assert not int(result.findings[0].message, 8) & os.O_NONBLOCK
 
 
 @pytest.mark.parametrize("command", [["measure"], ["compare", "--new", "./tool"]])

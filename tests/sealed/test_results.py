@@ -86,7 +86,7 @@ def test_a_side_that_reads_nothing_of_its_revision_fails(tool, tmp_path):
 
 
 def test_a_corpus_with_a_package_of_the_tools_name_does_not_stand_in_for_it(tool):
-    tool.project.pin("acme/one", FILES | {"mylint.py": LINTER.format("the corpus's")})
+    tool.project.pin("acme/one", FILES | {"mylint.py": LINTER.format("corpus")})
     write_files(tool.root, {"mylint.py": LINTER.format("old")})
     own = f'{NO_BUILD_STEPS}\nenv.PYTHONPATH = "{{source}}"'
     configure(tool.project, [sys.executable, "-S", "-m", "mylint"], own)
