@@ -185,7 +185,8 @@ def test_java_gets_the_runs_own_folders_in_silence(said):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not on PATH")
 @pytest.mark.parametrize(("wrapper", "sandbox"), [(["env", "NODE_OPTIONS="], {}), ([], False)])
-def test_node_drops_no_output(rig, wrapper, sandbox):
+def test_node_drops_no_output(rig, monkeypatch, wrapper, sandbox):
+    monkeypatch.delenv("NODE_OPTIONS", raising=False)
     code = "console.log(' '.repeat(8e6) + '\\na.py:1: T1 last'); process.exit(1)"
     result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
     assert result.counts == {"T1": 1}
