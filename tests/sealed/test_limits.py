@@ -187,14 +187,14 @@ def test_java_gets_the_runs_own_folders_in_silence(said):
 @pytest.mark.parametrize(("wrapper", "sandbox"), [(["env", "NODE_OPTIONS="], {}), ([], False)])
 def test_node_drops_no_output(rig, monkeypatch, wrapper, sandbox):
     monkeypatch.delenv("NODE_OPTIONS", raising=False)
-    code = "console.log(' '.repeat(8e6) + '\\na.py:1: T1 last'); process.exit(1)"
-    result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
-    assert result.counts == {"T1": 1}
     # A loss depends on timing, and the flag that allows one does not.
     flags = "fs.readFileSync('/proc/self/fdinfo/1', 'utf8').match(/flags:\\s*(\\d+)/)[1]"
     code = f"process.stdout; console.log('a.py:1: T1', {flags})"
     result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
     assert not int(result.findings[0].message, 8) & os.O_NONBLOCK
+    code = "console.log(' '.repeat(8e6) + '\\na.py:1: T1 last'); process.exit(1)"
+    result = rig.run(command=[*wrapper, "node", "-e", code], format="text", sandbox=sandbox)
+    assert result.counts == {"T1": 1}
 
 
 @pytest.mark.parametrize("command", [["measure"], ["compare", "--new", "./tool"]])
