@@ -19,6 +19,7 @@ from corpora.documents.formats.selection import Selection
 from corpora.documents.settings.config import Config, CorpusSettings
 from corpora.documents.settings.measurer import BuildSettings, MeasurerSettings
 from corpora.documents.settings.output import JsonFields
+from corpora.documents.settings.sandbox import SandboxSettings
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = re.compile(r"(<!--generated:(\w+)-->\n).*?(<!--end-->)", re.S)
@@ -28,6 +29,7 @@ MODELS: dict[str, type[BaseModel]] = {
         Config,
         MeasurerSettings,
         BuildSettings,
+        SandboxSettings,
         JsonFields,
         CorpusSettings,
         Selection,
