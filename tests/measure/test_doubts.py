@@ -61,6 +61,8 @@ def test_a_mended_tool_leaves_no_trace(project, sound):
     for pattern in ("E2", "nothing"):
         break_tool(project, pattern)
         project.run("measure", expect=0)
+    assert doubted(project) == {}
+    project.run("measure", "--all", expect=0)
     assert (project.root / "observations.json").read_bytes() == sound
 
 
@@ -68,7 +70,7 @@ def test_a_kind_that_still_fires_elsewhere_is_selected_once_that_is_measured(pro
     break_tool(project, "E2 acme/main")
     project.run("measure", expect=0)
     project.run("select", expect=1)
-    project.run("measure", "acme/spare", expect=0)
+    project.run("measure", "acme/spare", "acme/third", "acme/none", expect=0)
     project.apply_selection()
     assert project.run("check", "--json", expect=0).json["kinds"]["E2"]["repo"] == "acme/spare"
 
@@ -88,3 +90,36 @@ def test_a_pruned_entry_takes_its_doubt_along(project, sound):
     project.write("manifest.json", manifest)
     project.run("measure", "--prune", expect=0)
     assert doubted(project) == {"E2": ["acme/spare"]}
+
+
+def report_twice(project):
+    executable(project.root / "tool", "cat a.py; sed s/:1:/:2:/ a.py")
+
+
+def test_drift_in_one_corpus_makes_the_others_stale_for_select(project, sound):
+    report_twice(project)
+    project.run("measure", expect=0)
+    project.run("check", expect=0)
+    refusal = project.run("select", "--patch", expect=1)
+    assert refusal.out == ""
+    assert "acme/spare, acme/third, acme/none are stale" in refusal.err
+    for repo in ("acme/spare", "acme/third"):
+        project.run("measure", repo, expect=0)
+    assert "the counts of acme/none are stale" in project.run("select", expect=1).err
+    project.run("measure", "acme/none", expect=0)
+    project.run("select", expect=0)
+    assert "outdated" not in project.read("observations.json")
+
+
+def test_drift_that_a_bump_finds_makes_the_others_stale_too(project, sound):
+    report_twice(project)
+    project.remotes.commit("acme/spare", {"README": "new"})
+    project.run("bump", "acme/spare", expect=0)
+    assert "acme/main, acme/third, acme/none are stale" in project.run("select", expect=1).err
+
+
+def test_a_run_without_drift_or_under_other_settings_leaves_the_others_current(project, sound):
+    project.run("measure", expect=0)
+    project.configure(f'{SETTINGS}[corpus."acme/spare"]\nexclude = ["a.py"]\n')
+    assert project.run("measure", "acme/spare", "--json").json["corpora"][0]["drift"]
+    project.run("select", expect=0)

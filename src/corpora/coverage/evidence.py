@@ -109,6 +109,12 @@ class Evidence:
         return [repo for repo, each in self.eligible.items() if each.key in keys]
 
     @cached_property
+    def outdated(self) -> list[str]:
+        """The repositories that were last measured before the tool was seen to change."""
+        keys = set(self.observations.outdated)
+        return [repo for repo, each in self.eligible.items() if each.key in keys]
+
+    @cached_property
     def locked(self) -> dict[str, Observation]:
         repos = (entry.repo for entry in self.manifest.locked)
         return {repo: self.eligible[repo] for repo in repos if repo in self.eligible}

@@ -13,7 +13,7 @@ from corpora.documents.formats.observations import Observation, Observations
 from corpora.documents.formats.selection import Selection
 from corpora.errors import NoQualifyingSubset, UsageError
 from corpora.model.coverage import DEFAULT, Choice, Policy
-from corpora.model.text import counted
+from corpora.model.text import counted, some
 
 THOROUGH = Budget(steps=50_000, seconds=30)
 
@@ -106,6 +106,17 @@ def choose(evidence: Evidence, most: int | None = None, budget: Budget = THOROUG
     )
 
 
+def choose_on_current_counts(evidence: Evidence, most: int | None = None) -> Choice:
+    """The same, but refuse to choose while some counts are from before the tool changed."""
+    choice = choose(evidence, most)
+    if evidence.outdated:
+        raise NoQualifyingSubset(
+            f"the counts of {some(evidence.outdated)} are stale: the tool has changed since they "
+            "were measured. Run `corpora measure --all`, then select again."
+        )
+    return choice
+
+
 def select_locked_set(
     manifest: Manifest,
     observations: Observations,
@@ -120,4 +131,4 @@ def select_locked_set(
     set is that of at most so many corpora which meets the most thresholds, and the other kinds
     are deferred. Raises NoQualifyingSubset, which names every requirement that cannot be met.
     """
-    return choose(Evidence(manifest, observations, selection, policy), most)
+    return choose_on_current_counts(Evidence(manifest, observations, selection, policy), most)

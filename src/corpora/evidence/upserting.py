@@ -1,7 +1,8 @@
 """Putting new observations among the stored ones. Nothing else in the file is lost or moved.
 
-When a kind stops firing in every corpus of a run, the tool has probably lost it. The corpora
-outside the run still hold their counts from before, so those counts are marked as doubted.
+When a corpus drifts, the tool has changed. The corpora outside the run still hold their counts
+from before, so they are marked as outdated, and `select` waits until they are measured again. If a
+kind stopped firing in the whole run, their counts of it are also doubted, which `check` heeds too.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -71,8 +72,12 @@ def upsert(
     fresh: Sequence[Observation],
     kinds: Sequence[str] | None,
     pruned: Collection[str] = (),
+    drifted: Collection[str] = (),
 ) -> None:
-    """Change the raw document in place. A sorted file stays sorted; another keeps its order."""
+    """Change the raw document in place. A sorted file stays sorted; another keeps its order.
+
+    `drifted` holds the keys of stored entries that the tool no longer gives.
+    """
     old: Mapping[str, Any] = data.pop("observations")
     entries = {key: entry for key, entry in old.items() if key not in pruned}
     entries |= {new.key: as_data(new) for new in sorted(fresh, key=lambda new: new.key)}
@@ -82,6 +87,12 @@ def upsert(
         data["kinds"] = sorted(set(kinds))
     if doubts := doubts_after(data.pop("doubted", {}), old, fresh, pruned):
         data["doubted"] = doubts
+    outdated = set(data.pop("outdated", ()))
+    # Drift in an entry that was known to be outdated is no sign of a further change.
+    if not outdated.issuperset(drifted):
+        outdated = set(entries)
+    if outdated := outdated.intersection(entries).difference(new.key for new in fresh):
+        data["outdated"] = sorted(outdated)
     data["observations"] = dict(sorted(entries.items())) if list(old) == sorted(old) else entries
 
 
@@ -122,11 +133,24 @@ def record(
     fresh: Sequence[Observation],
     listed: Sequence[str] | None,
     out: Path | None = None,
+    drifted: Collection[str] = (),
 ) -> MeasureResult:
-    """Store what `summarise` described, on top of whatever other runs have stored since."""
+    """Store what `summarise` described, on top of whatever other runs have stored since.
+
+    `drifted` holds the keys of entries that are not in the result, and were found to have drifted.
+    """
+    drifted = {*drifted, *(each.pin.key for each in result.corpora if _tool_changed(each.drift))}
     if fresh or result.pruned:
-        workspace.edit_observations(lambda data: upsert(data, fresh, listed, result.pruned), out)
+        workspace.edit_observations(
+            lambda data: upsert(data, fresh, listed, result.pruned, drifted), out
+        )
     return result._replace(file=shown(out)) if out else result
+
+
+def _tool_changed(drift: Sequence[Drift]) -> bool:
+    """Whether the counts changed although the settings did not."""
+    changed = {each.place[0] for each in drift}
+    return "fingerprint" not in changed and not changed.isdisjoint(("status", "measurers"))
 
 
 def doubts_after(

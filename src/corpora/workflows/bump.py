@@ -83,7 +83,8 @@ def bump(
         listed = with_functions(listed, config, (both.new for both in seen.values()))
         listed = with_earlier_functions(listed, workspace, stored, (each.key for each in fresh))
         summary = summarise(workspace, stored, fresh, listed, failures, prune=False)
-        record(workspace, summary, fresh, listed)
+        changed = [entries[moved.pin.repo].key for moved, _ in moves if moved.drift]
+        record(workspace, summary, fresh, listed, drifted=changed)
         workspace.edit_manifest(partial(_repin, [moved for moved, _ in moves]))
     return BumpResult(
         config.guarded_name,

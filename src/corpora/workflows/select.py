@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from corpora.coverage import proposal
 from corpora.coverage.guard import run_guard
-from corpora.coverage.subset import choose
+from corpora.coverage.subset import choose_on_current_counts
 from corpora.coverage.summaries import candidates
 from corpora.errors import UsageError
 from corpora.evidence.policy import load_evidence
@@ -37,7 +37,7 @@ def select(
     workspace = open_workspace(root)
     before = load_evidence(workspace)
     evidence, lowered = proposal.lower(before, lower, reason) if reason else (before, ())
-    choice = choose(evidence, most)
+    choice = choose_on_current_counts(evidence, most)
     after = proposal.propose(evidence, choice)
     assert after.selection is not None
     outlook = run_guard(after, notes=False)

@@ -154,6 +154,10 @@ class Observations(Document):
         default_factory=dict,
         description="By kind, the entries whose count is from before that kind stopped firing.",
     )
+    outdated: list[str] = Field(
+        default_factory=list,
+        description="The entries that were last measured before the tool was seen to change.",
+    )
     observations: dict[str, Observation] = Field(description="Keyed by repo@sha.")
 
 
