@@ -124,3 +124,12 @@ def test_it_loads_without_the_names_that_pytest_6_lacks():
         "import corpora.pytest_plugin"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_path_is_the_dir_of_a_corpus_that_has_one(project):
+    project.pin("a/mono", {"packages/core/a.py": "", "other/b.py": ""})
+    project.write("test_it.py", "def test_it(corpus): assert (corpus.path / 'a.py').is_file()")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    for folder, said in (("packages/core", "1 passed"), ("packages/cor", "is no folder")):
+        project.configure(f'[corpus."a/mono"]\ndir = "{folder}"\n')
+        assert said in subprocess.run(command, capture_output=True, text=True).stdout

@@ -15,6 +15,7 @@ from corpora.errors import UsageError
 from corpora.evidence.policy import load_evidence
 from corpora.model.kinds import matches
 from corpora.model.text import did_you_mean
+from corpora.runner.file_scope import rooted_at, under
 from corpora.runner.jobs import JobOptions, Worker
 from corpora.runner.run import open_run
 
@@ -24,6 +25,7 @@ class Corpus:
     """What the `corpus` fixture gives. The tree at `path` is the cache's: do not write to it."""
 
     path: Path
+    """The corpus's `dir`, or else the top of the repository."""
     repo: str
     sha: str
     observation: Observation | None
@@ -76,5 +78,8 @@ class Suite:
     def open(self, entry: Entry) -> Iterator[Corpus]:
         """The verified tree, fetched if need be."""
         remember(self._run.cache, self._run.workspace.manifest_path)
+        config = self._run.workspace.config
+        folder = config.definition(next(iter(config.guarded)), entry.repo).dir
         with self._worker.open(self._run.job(entry.pin, entry.license)) as found:
-            yield Corpus(found.tree.root, *entry.pin, self._evidence.pinned.get(entry.repo))
+            tree = rooted_at(under(found.tree, folder), folder)
+            yield Corpus(tree.root, *entry.pin, self._evidence.pinned.get(entry.repo))
