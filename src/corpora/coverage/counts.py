@@ -1,6 +1,7 @@
 """Turn a stored observation into the counts that the guard judges."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from corpora.documents.formats.observations import FILES_READ, Observation, Status
 from corpora.model.coverage import Groups, Policy
@@ -12,6 +13,24 @@ READ = "read:"
 def group_of(language: str, groups: Groups) -> list[str]:
     """The groups that hold a language, or else the language itself."""
     return [name for name, languages in groups.items() if language in languages] or [language]
+
+
+def dominates(status: Status, languages: Sequence[str]) -> bool:
+    """Tell whether the group has at least 90% of the corpus's measured files."""
+    seen = status.files_seen
+    files = sum(seen.get(each, 0) for each in languages)
+    return files > 0 and 10 * files >= 9 * sum(seen.values())
+
+
+def credited(status: Status, languages: Sequence[str] | None) -> Counter[str]:
+    """Return a measurer's nonzero counts in one corpus, for some languages or for all."""
+    if languages is None:
+        return Counter({kind: count for kind, count in status.edges_by_kind.items() if count})
+    if status.edges_by_language is None:
+        return +Counter(status.edges_by_kind if dominates(status, languages) else {})
+    read = status.files_read or {}
+    languages = [each for each in languages if read.get(each) or not status.watched(each)]
+    return sum((Counter(status.edges_by_language.get(each)) for each in languages), Counter())
 
 
 def as_evidence(observation: Observation, policy: Policy, groups: Groups) -> Observation:

@@ -1,10 +1,10 @@
 """The documents, and the values derived from them. A derivable value is never read as stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from corpora.coverage.counts import READ, as_evidence, group_of
+from corpora.coverage.counts import READ, as_evidence, credited, group_of
 from corpora.coverage.languages import can_read, canonical, named_groups, unknown_languages
 from corpora.coverage.patterns import Patterns
 from corpora.documents.formats.ledger import Ledger
@@ -16,16 +16,6 @@ from corpora.model.languages import KNOWN_LANGUAGES, LANGUAGES
 
 Leaders = dict[str, tuple[int, str | None]]
 """By kind, the highest count and the repository that has it."""
-
-
-def leaders(observations: Iterable[Observation], kinds: Iterable[str]) -> Leaders:
-    """Find each kind's highest count and its repository: the first on a tie, None for 0."""
-    found: Leaders = dict.fromkeys(kinds, (0, None))
-    for observation in observations:
-        for kind, count in observation.status.edges_by_kind.items():
-            if count and kind in found and count > found[kind][0]:
-                found[kind] = count, observation.repo
-    return found
 
 
 def files_in(observation: Observation, languages: Iterable[str]) -> int:
@@ -128,8 +118,44 @@ class Evidence:
         return [entry for entry in self.considered if entry.repo not in self.eligible]
 
     @property
-    def stated(self) -> dict[str, int]:
+    def all_stated(self) -> dict[str, int]:
+        """The stated thresholds, both of whole kinds and of cells such as `go/calls`."""
         return self.selection.min_edges_per_kind if self.selection else {}
+
+    @cached_property
+    def stated(self) -> dict[str, int]:
+        """The stated thresholds of whole kinds."""
+        return {name: n for name, n in self.all_stated.items() if name not in self.stated_cells}
+
+    @cached_property
+    def stated_cells(self) -> dict[str, int]:
+        """The stated thresholds that hold for a kind in one language or group.
+
+        A kind may have a slash in its own name. Such a name is never taken for a cell.
+        """
+        slashed = [name for name in self.all_stated if "/" in name]
+        if not slashed:
+            return {}
+        observed = (each.status.edges_by_kind for each in self.eligible.values())
+        kinds = set(self.policy.kinds or ()).union(*observed)
+        cells = {}
+        for name in slashed:
+            language, _, kind = name.partition("/")
+            is_language = language in self.groups or language in KNOWN_LANGUAGES
+            if is_language and name not in kinds and (kind in kinds or kind in self.all_stated):
+                cells[name] = self.all_stated[name]
+        return cells
+
+    def counts(self, observation: Observation) -> Mapping[str, int]:
+        """An observation's count of each kind, and of each cell that has a stated threshold."""
+        if not self.stated_cells:
+            return observation.status.edges_by_kind
+        counts = dict(observation.status.edges_by_kind)
+        for name in self.stated_cells:
+            language, _, kind = name.partition("/")
+            status = observation.status_of(self.policy.of_kind(kind).measurer)
+            counts[name] = credited(status, self.groups.get(language, (language,)))[kind]
+        return counts
 
     @property
     def keep(self) -> dict[str, str]:
@@ -191,8 +217,17 @@ class Evidence:
     @cached_property
     def best(self) -> Leaders:
         """Find the best counts in all eligible corpora, so that locking moves no threshold."""
-        return leaders(self.eligible.values(), self.kinds)
+        return self._leaders(self.eligible.values())
 
     @cached_property
     def best_locked(self) -> Leaders:
-        return leaders(self.locked.values(), self.kinds)
+        return self._leaders(self.locked.values())
+
+    def _leaders(self, observations: Iterable[Observation]) -> Leaders:
+        """Find each highest count and its repository: the first on a tie, None for 0."""
+        found: Leaders = dict.fromkeys([*self.kinds, *self.stated_cells], (0, None))
+        for observation in observations:
+            for kind, count in self.counts(observation).items():
+                if count and kind in found and count > found[kind][0]:
+                    found[kind] = count, observation.repo
+        return found

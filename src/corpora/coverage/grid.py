@@ -1,34 +1,14 @@
 """Give a verdict for each language group and kind. Only a count from the tool passes a cell."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from corpora.coverage.counts import READ
+from corpora.coverage.counts import READ, credited, dominates
 from corpora.coverage.evidence import Evidence
-from corpora.documents.formats.observations import Status
 from corpora.model.coverage import Policy, Verdict
 from corpora.model.grid import ANY_LANGUAGE, Cell, Location
 from corpora.model.kinds import matches
 
 _EXAMPLES = 3
-
-
-def _dominates(status: Status, languages: Sequence[str]) -> bool:
-    """Tell whether the group has at least 90% of the corpus's measured files."""
-    seen = status.files_seen
-    files = sum(seen.get(each, 0) for each in languages)
-    return files > 0 and 10 * files >= 9 * sum(seen.values())
-
-
-def credited(status: Status, languages: Sequence[str] | None) -> Counter[str]:
-    """Return a measurer's nonzero counts in one corpus, for some languages or for all."""
-    if languages is None:
-        return Counter({kind: count for kind, count in status.edges_by_kind.items() if count})
-    if status.edges_by_language is None:
-        return +Counter(status.edges_by_kind if _dominates(status, languages) else {})
-    read = status.files_read or {}
-    languages = [each for each in languages if read.get(each) or not status.watched(each)]
-    return sum((Counter(status.edges_by_language.get(each)) for each in languages), Counter())
 
 
 def exercised(evidence: Evidence, group: str, repos: Iterable[str]) -> dict[str, dict[str, int]]:
@@ -54,7 +34,7 @@ def referenced(evidence: Evidence, repos: Iterable[str], group: str, kind: str) 
         status = evidence.statuses(part)[repo]
         # A total that cannot be divided among languages may well hold these sites.
         undivided = status.edges_by_language is None and status.edges_by_kind.get(kind)
-        if not undivided or _dominates(status, languages):
+        if not undivided or dominates(status, languages):
             rows = (reference.edges_by_language.get(each, {}) for each in languages)
             counts[repo] = sum(row.get(policy.reference_kind(kind), 0) for row in rows)
     return counts

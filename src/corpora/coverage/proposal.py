@@ -27,7 +27,7 @@ def lower(
     evidence: Evidence, patterns: Sequence[str], reason: str
 ) -> tuple[Evidence, tuple[str, ...]]:
     """Lower matching thresholds to the derived ones. Return the new evidence and the kinds."""
-    stated, derived = evidence.stated, derived_thresholds(evidence)
+    stated, derived = evidence.all_stated, derived_thresholds(evidence)
     for pattern in patterns:
         if not any(matches(kind, pattern) for kind in (*stated, *derived)):
             hint = did_you_mean(pattern, [*stated, *derived])
@@ -52,7 +52,7 @@ def rescued(evidence: Evidence, choice: Choice) -> tuple[str, ...]:
         for kind in choice.bars
         if evidence.locked
         and kind not in evidence.deferred
-        and evidence.best_locked[kind][0] < evidence.stated.get(kind, 0)
+        and evidence.best_locked[kind][0] < evidence.all_stated.get(kind, 0)
     )
 
 
@@ -66,7 +66,7 @@ def _in_order(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 def _rejection(evidence: Evidence, choice: Choice, repo: str) -> str:
     observation = evidence.eligible[repo]
-    met = thresholds_met(observation, choice.bars)
+    met = thresholds_met(evidence.counts(observation), choice.bars)
     total = counted(sum(map(bool, choice.bars.values())), "bar")
     files = counted(observation.tracked_files, "tracked file")
     facts = f"At {observation.sha[:12]} it has {files} and meets {len(met)} of {total}."
@@ -83,8 +83,8 @@ def _rationale(part: Policy) -> str:
 def _selection(evidence: Evidence, choice: Choice, locked: set[str]) -> Selection:
     old = evidence.selection
     data: dict[str, Any] = old.model_dump(exclude_unset=True) if old else {"schemaVersion": 1}
-    thresholds = {kind: n for kind, n in evidence.stated.items() if n} | dict(choice.bars)
-    order = _in_order([*evidence.stated], [*thresholds])
+    thresholds = {kind: n for kind, n in evidence.all_stated.items() if n} | dict(choice.bars)
+    order = _in_order([*evidence.all_stated], [*thresholds])
     data["minEdgesPerKind"] = {kind: thresholds[kind] for kind in order}
     data.setdefault("thresholdRationale", " ".join(map(_rationale, evidence.policy.each)))
     data["lockedSet"] = _in_order(old.locked_set if old else (), choice.locked_set)

@@ -44,7 +44,7 @@ class _Needs:
     """Assigns a bit to each need: a non-empty set, each language group and each threshold."""
 
     def __init__(self, evidence: Evidence, thresholds: Mapping[str, int]) -> None:
-        self.thresholds = thresholds
+        self.thresholds, self.counts = thresholds, evidence.counts
         self.groups = {2 << n: each for n, each in enumerate(evidence.groups.values())}
         self.basic = 1 | sum(self.groups)
         nonzero = (kind for kind, threshold in thresholds.items() if threshold)
@@ -52,7 +52,8 @@ class _Needs:
 
     def met_by(self, observation: Observation) -> int:
         groups = sum(bit for bit, each in self.groups.items() if files_in(observation, each))
-        kinds = sum(map(self.kinds.__getitem__, thresholds_met(observation, self.thresholds)))
+        met = thresholds_met(self.counts(observation), self.thresholds)
+        kinds = sum(self.kinds[kind] for kind in met)
         return 1 | groups | kinds
 
 

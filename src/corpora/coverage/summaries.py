@@ -9,9 +9,8 @@ from corpora.documents.formats.observations import Observation
 from corpora.model.coverage import Candidate, KindCoverage, LanguageCoverage, Verdict
 
 
-def thresholds_met(observation: Observation, thresholds: Mapping[str, int]) -> list[str]:
-    """List the kinds whose threshold is above zero and is reached by this corpus alone."""
-    counts = observation.status.edges_by_kind
+def thresholds_met(counts: Mapping[str, int], thresholds: Mapping[str, int]) -> list[str]:
+    """List the kinds whose threshold is above zero and is reached by one corpus's counts."""
     return [kind for kind, count in counts.items() if 0 < thresholds.get(kind, 0) <= count]
 
 
@@ -21,9 +20,9 @@ def summarise_kinds(evidence: Evidence) -> tuple[KindCoverage, ...]:
         deferred = kind in evidence.deferred
         best, supplier = (evidence.best if deferred else evidence.best_locked)[kind]
         verdict: Verdict = "fail" if best < threshold else "pass" if best else "unknown"
-        stated, waiver = evidence.stated.get(kind), evidence.waivers.of_kind(kind)
+        stated, waiver = evidence.all_stated.get(kind), evidence.waivers.of_kind(kind)
         row = (kind, threshold, stated, derived[kind], best, supplier, verdict, deferred, waiver)
-        summaries.append(KindCoverage(*row))
+        summaries.append(KindCoverage(*row, is_cell=kind in evidence.stated_cells))
     return tuple(summaries)
 
 
@@ -43,7 +42,7 @@ def candidates(evidence: Evidence, kinds: Sequence[KindCoverage]) -> tuple[Candi
         supplied.setdefault(each.supplier, []).append(each.kind)
 
     def candidate(entry: Entry, seen: Observation | None) -> Candidate:
-        counts = seen.status.edges_by_kind if seen else {}
+        counts = evidence.counts(seen) if seen else {}
         groups = (g for g, names in evidence.groups.items() if seen and files_in(seen, names))
         return Candidate(
             entry.pin,
@@ -55,7 +54,7 @@ def candidates(evidence: Evidence, kinds: Sequence[KindCoverage]) -> tuple[Candi
             files=seen.status.files_by_language if seen else {},
             counts={kind: count for kind, count in counts.items() if count and kind in thresholds},
             groups=tuple(groups),
-            meets=tuple(sorted(thresholds_met(seen, thresholds))) if seen else (),
+            meets=tuple(sorted(thresholds_met(counts, thresholds))),
             supplies=tuple(supplied.get(entry.repo, ())),
             kept=evidence.keep.get(entry.repo),
             rejected=evidence.rejected.get(entry.repo),

@@ -18,13 +18,16 @@ def derived_thresholds(evidence: Evidence) -> dict[str, int]:
 
 
 def effective_thresholds(evidence: Evidence) -> dict[str, int]:
-    """Take the higher of each stated and derived threshold, or the stated one if waived."""
+    """Take the higher of each stated and derived threshold, or the stated one if waived.
+
+    A cell's threshold is always the stated one, since only a person sets it.
+    """
     thresholds = derived_thresholds(evidence)
     for kind, stated in evidence.stated.items():
         if kind in thresholds:
             waived = evidence.waivers.of_kind(kind)
             thresholds[kind] = stated if waived else max(stated, thresholds[kind])
-    return thresholds
+    return thresholds | evidence.stated_cells
 
 
 def compute_thresholds(

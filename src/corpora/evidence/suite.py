@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.cache.workspaces import remember
+from corpora.coverage.counts import credited
 from corpora.coverage.evidence import Evidence, files_in
-from corpora.coverage.grid import credited
 from corpora.documents.formats.manifest import Entry
 from corpora.documents.formats.observations import Observation
 from corpora.errors import UsageError

@@ -114,6 +114,8 @@ class KindCoverage(NamedTuple):
     verdict: Verdict
     deferred: bool
     waiver: str | None
+    is_cell: bool = False
+    """Whether `kind` is `language/kind`, with a stated threshold of its own."""
 
     @property
     def margin(self) -> int:
@@ -175,7 +177,7 @@ class CheckResult(NamedTuple):
 
     @property
     def checked_kinds(self) -> int:
-        return len(self.kinds)
+        return sum(not each.is_cell for each in self.kinds)
 
     @property
     def objections(self) -> tuple[Diagnostic, ...]:

@@ -20,7 +20,8 @@ def require_passing(documents: Documents, guard: Guard) -> CheckResult:
             f"the documents already fail the guard ({codes}), so failing a spoiled copy would "
             "show nothing. Run `corpora check`, and mend what it names."
         )
-    return checked
+    # The faults edit the counts of whole kinds.
+    return checked._replace(kinds=tuple(each for each in checked.kinds if not each.is_cell))
 
 
 def run_faults(target: GuardTarget, guard: Guard) -> list[GuardVerdict]:
@@ -60,6 +61,8 @@ def measure_slack(target: GuardTarget, guard: Guard) -> list[Slack]:
         lowered = lowered.cap_counts(None, {kind: tried[kind] for kind in deferred & tried.keys()})
         failures = guard(lowered, False).failures
         named = {diagnostic.place[-1] for diagnostic in failures if diagnostic.place}
+        # A threshold for one language is named as `language/kind`.
+        named.update([str(name).partition("/")[2] for name in named - passes.keys()])
         for kind, count in tried.items():
             noticed = kind in named or (failures and len(kinds) == 1)
             (fails if noticed else passes)[kind] = count

@@ -14,7 +14,9 @@ QUICK = Budget(steps=20_000, seconds=1)
 
 def low_threshold(context: RuleContext) -> Messages:
     for each in context.kinds:
-        if each.stated is not None and each.stated < each.derived and not each.waiver:
+        if each.waiver or each.is_cell:
+            continue
+        if each.stated is not None and each.stated < each.derived:
             message = f"the stated threshold, {each.stated}, is under the derived {each.derived}."
             place = ("minEdgesPerKind", each.kind)
             yield f"{each.kind}: {message} Run {APPLY}.", "selection", place

@@ -30,7 +30,7 @@ class Selection(Document):
 
     schema_version: Version1
     min_edges_per_kind: dict[str, Count] = Field(
-        description="For each kind, the count that one locked corpus must reach."
+        description='By "kind" or "language/kind", the count that one locked corpus must reach.'
     )
     threshold_rationale: Words = Field(description="Why the thresholds are what they are.")
     locked_set: list[Key] = Field(description="The locked corpora, as repo@sha.")
