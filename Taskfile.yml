@@ -8,6 +8,9 @@ tasks:
   fetch:
     desc: Fetch and verify the locked corpora
     cmd: $BIN/corpora fetch {{.CLI_ARGS}}
+  update:
+    desc: Measure every pin, and bring the generated files up to date
+    cmd: $BIN/corpora update {{.CLI_ARGS}}
   measure:
     desc: Measure every candidate into observations.json
     cmd: $BIN/corpora measure --all {{.CLI_ARGS}}
@@ -15,8 +18,8 @@ tasks:
     desc: Guard the committed documents, with no network
     cmds: [$BIN/corpora check --strict, $BIN/corpora gaps --check, $BIN/corpora report --check]
   drift:
-    desc: Measure the locked corpora again, against the observations and the risk baseline
-    cmds: [$BIN/corpora measure --check, $BIN/corpora diff --measurer risk]
+    desc: Measure every pin again, and check the observations, baselines, ledger and report
+    cmd: $BIN/corpora update --check {{.CLI_ARGS}}
   test:
     desc: Run the tests
     cmd: scripts/test {{.CLI_ARGS}}

@@ -23,3 +23,13 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+
+  # `corpora update --check` on this project's own pins, which needs the network.
+  drift:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./

@@ -53,11 +53,13 @@ from .workflows.measure import measure as measure
 from .workflows.merge import merge as merge
 from .workflows.path import path as path
 from .workflows.reduce import reduce as reduce
+from .workflows.remove import remove as remove
 from .workflows.report import report as report
 from .workflows.risk import risk as risk
 from .workflows.run import run as run
 from .workflows.schema import schema as schema
 from .workflows.select import select as select
+from .workflows.update import update as update
 from .workflows.verify import verify as verify
 
 __version__: str

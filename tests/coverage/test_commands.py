@@ -96,7 +96,7 @@ def test_the_problems_of_every_document_come_at_once(project, command):
     said = project.run(command, expect=2).err
     for name in ("manifest", "observations", "selection", "ledger"):
         assert f"{name}.json:" in said
-    assert "delete it and run `corpora gaps --write`" in said
+    assert "Run `corpora update`, which merges the two sides" in said
 
 
 def test_a_missing_document_says_what_makes_it(project):
@@ -196,7 +196,9 @@ def test_the_ledger_is_recorded_and_the_guard_notices_a_loss(project):
     (failure,) = documents.save(project).run("check", "--json", expect=1).json["failures"]
     assert (failure["code"], failure["file"]) == ("ledger-regression", "corpora/ledger.json")
     assert "out of date" in project.run("gaps", "--check", expect=1).out
-    assert "Lost since the ledger: go/imports." in project.run("gaps", "--write", expect=0).out
+    assert "Lost since the ledger: go/imports." in project.run("gaps", "--write", expect=1).out
+    project.run("check", expect=1)
+    project.run("gaps", "--write", "--reason", "Go has none.", expect=0)
     assert project.read("corpora/ledger.json") == {
         "schemaVersion": 1,
         "complete": False,
@@ -204,7 +206,9 @@ def test_the_ledger_is_recorded_and_the_guard_notices_a_loss(project):
             "go": {"calls": "pass", "imports": "unknown"},
             "python": {"calls": "pass", "imports": "pass"},
         },
+        "floors": {"go": {"calls": 48}, "python": {"calls": 4, "imports": 8}},
         "gaps": [{"language": "go", "kind": "imports", "technique": "add"}],
+        "accepted": [{"reason": "Go has none.", "cells": ["go/imports"]}],
     }
     project.run("check", expect=0)
     project.run("gaps", "--write", "--check", expect=2)

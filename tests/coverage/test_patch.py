@@ -21,7 +21,10 @@ BOTH = {"calls": 50, "imports": 10}
 
 def astray():
     """The spare corpus is locked in place of the cheaper one."""
-    return sound().lock("a/go", "c/spare")
+    documents = sound().lock("a/go", "c/spare")
+    facts = "At 0123456789ab it has 20 tracked files and meets 1 of 2 bars."
+    documents.selection["rejected"][0]["reason"] = f"{facts} The locked set meets those without it."
+    return documents
 
 
 def files(folder):
@@ -74,6 +77,7 @@ def test_it_keeps_what_people_wrote_and_takes_a_newly_locked_repo_out_of_rejecte
     assert list(selection["rejected"][0].items()) == [("reason", "Dull."), ("repo", "d/old")]
     for name in ("waivers", "thresholdRationale"):
         assert selection[name] == documents.selection[name]
+    documents.entry("b/py")["note"] += " Once rejected: No."
     assert project.read("manifest.json") == documents.lock("a/go", "b/py").manifest
 
 

@@ -16,9 +16,17 @@ from corpora.errors import UsageError
 # Group, then command, then the module of this package that has `<command>_command`.
 GROUPS = {
     "Start": {"demo": "start", "init": "start"},
-    "Pins": {"add": "pins", "bump": "pins", "list": "cache", "path": "cache", "freeze": "running"},
+    "Pins": {
+        "add": "pins",
+        "bump": "pins",
+        "remove": "upkeep",
+        "list": "cache",
+        "path": "cache",
+        "freeze": "running",
+    },
     "Cache": {"fetch": "cache", "verify": "cache", "gc": "cache"},
     "Evidence": {
+        "update": "upkeep",
         "measure": "measure",
         "merge": "merge",
         "select": "coverage",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import corpora
-from corpora.cli.options import ACCESS, Json, shared
+from corpora.cli.options import ACCESS, Json, Reason, shared
 from corpora.cli.output import annotate, complain, err, finish, out, warn
 from corpora.errors import UsageError
 from corpora.model.options import Options
@@ -85,6 +85,7 @@ def check_command(
 def gaps_command(
     options: Options,
     write: Annotated[bool, typer.Option("--write", help="Record it in the ledger.")] = False,
+    reason: Reason = None,
     check: Annotated[bool, typer.Option("--check", help="Fail if the ledger is stale.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on any gap.")] = False,
     sites: Annotated[
@@ -104,11 +105,12 @@ def gaps_command(
     Examples:
       corpora gaps
       corpora gaps --write
+      corpora gaps --write --reason "Java is no longer supported"
       corpora gaps --strict --check
       corpora gaps --sites python/extends
     """
     if sites is not None:
-        if write or check:
+        if write or check or reason:
             raise UsageError("--sites does not use the ledger. Remove --write and --check.")
         found = corpora.gap_sites(sites, strict=strict, **options)
         warn(found.corpora)
@@ -116,6 +118,6 @@ def gaps_command(
         return finish(found, gap_sites.as_json, partial(gap_sites.show, full=full), json=json)
     if options["all"]:
         raise UsageError("the grid is of the locked corpora, so --all goes only with --sites.")
-    result = corpora.gaps(write=write, check=check, strict=strict)
+    result = corpora.gaps(write=write, reason=reason, check=check, strict=strict)
     annotate(gaps.problems(result))
     return finish(result, gaps.as_json, partial(gaps.show, full=full), json=json)

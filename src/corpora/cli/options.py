@@ -15,6 +15,9 @@ Repos = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Out = Annotated[str | None, typer.Option("--out", metavar="FILE", help="Write the result here.")]
+Reason = Annotated[
+    str | None, typer.Option("--reason", metavar="TEXT", help="Accept the losses, and say why.")
+]
 MeasurerName = Annotated[
     str | None,
     typer.Option("--measurer", metavar="NAME", help="Use this one, not the configured one."),

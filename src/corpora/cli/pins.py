@@ -58,7 +58,7 @@ def add_command(
 ) -> int:
     """Pin repositories, with their licence and language.
 
-    Each ref becomes a commit, and each entry is appended to the manifest, unlocked. A licence
+    Each ref becomes a commit, and each entry goes into the manifest, unlocked. A licence
     outside the policy is refused, and the other repositories are still added. There are starter
     sets for python, typescript, go, java, csharp and rust.
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from corpora.coverage.evidence import Evidence
+from corpora.coverage.evidence import Evidence, files_in
 from corpora.coverage.languages import canonical
 from corpora.documents.formats.manifest import Entry
 from corpora.model.languages import KNOWN_LANGUAGES, LANGUAGES
@@ -52,12 +52,23 @@ def language_advice(evidence: Evidence, group: str) -> str:
         return f"{policy.measurer} does not read it. Remove the group, or set another `measurer`."
     if pinned := unmeasured_in_group(evidence, group):
         return measure_advice([pinned[0].repo])
+    otherwise = "take the group out of `languages`"
+    if policy.languages is None:
+        named = [e.repo for e in evidence.considered if canonical(e.language) == group]
+        otherwise = f"run `corpora remove {' '.join(named)}`"
     for repo, each in evidence.eligible.items():
+        if repo in evidence.never and files_in(each, languages):
+            return f"{repo} has some, but is in never. Pin another with `corpora add OWNER/NAME`."
         if any(map(each.status.files_by_language.get, languages)):
-            advice = f"Correct its command, `files` or `languages`. {measure_advice([repo])}"
-            return f"{repo} has some, but the tool read none of them. {advice}"
-    if evidence.policy.languages is None:
-        return 'Correct "language" in the manifest, or list the `languages` in corpora.toml.'
+            return (
+                f"{repo} has some, but the tool read none of them. If it should, correct its "
+                f"command or `files`, and measure again. If it is not for {group}, {otherwise}."
+            )
+    if policy.languages is None:
+        return (
+            'Correct "language" in the manifest, or list the `languages` in corpora.toml. '
+            f"If the tool is not for {group}, {otherwise}."
+        )
     if KNOWN_LANGUAGES.union(policy.file_types).isdisjoint(languages):
         return f"The tool reports no language named {some(languages)}. Correct `languages`."
     if LANGUAGES.isdisjoint(languages):

@@ -26,8 +26,10 @@ def files_in(observation: Observation, languages: Iterable[str]) -> int:
 def candidates_in_play(
     manifest: Manifest, observations: Observations, selection: Selection | None
 ) -> list[Entry]:
-    """List the manifest's entries, except those that were rejected and never measured."""
-    rejected = {each.repo for each in selection.rejected} if selection else set()
+    """List the manifest's entries, except those that were ruled out and never measured."""
+    rejected = (
+        {*selection.never, *(each.repo for each in selection.rejected)} if selection else set()
+    )
     skipped = rejected - {each.repo for each in observations.observations.values()}
     return [entry for entry in manifest.corpora if entry.locked or entry.repo not in skipped]
 
@@ -63,6 +65,11 @@ class Evidence:
             return self.pinned
         policy, groups = self.policy, self.groups
         return {repo: as_evidence(each, policy, groups) for repo, each in self.pinned.items()}
+
+    @cached_property
+    def selectable(self) -> dict[str, Observation]:
+        """The same, without those in `never`. They can neither be chosen nor set a bar."""
+        return {repo: each for repo, each in self.eligible.items() if repo not in self.never}
 
     def statuses(self, part: Policy) -> dict[str, Status]:
         """Map each eligible repository to the status of one measurer."""
@@ -102,7 +109,7 @@ class Evidence:
     def outdated(self) -> list[str]:
         """The repositories that were last measured before the tool was seen to change."""
         keys = set(self.observations.outdated)
-        return [repo for repo, each in self.eligible.items() if each.key in keys]
+        return [repo for repo, each in self.selectable.items() if each.key in keys]
 
     @cached_property
     def locked(self) -> dict[str, Observation]:
@@ -161,6 +168,10 @@ class Evidence:
     def keep(self) -> dict[str, str]:
         return self.selection.keep if self.selection else {}
 
+    @property
+    def never(self) -> dict[str, str]:
+        return self.selection.never if self.selection else {}
+
     @cached_property
     def rejected(self) -> dict[str, str]:
         rejections = self.selection.rejected if self.selection else ()
@@ -195,9 +206,46 @@ class Evidence:
     def groups(self) -> Groups:
         if self.policy.languages is not None:
             return self.policy.languages
-        named = {entry.language for entry in self.considered}
+        named = {entry.language for entry in self.considered if self._requires_language(entry)}
         seen = (each.status.files_by_language for each in self.pinned.values())
         return named_groups(named, self.policy.visible or LANGUAGES.union(*seen))
+
+    def _requires_language(self, entry: Entry) -> bool:
+        """Whether an entry makes a group of its language, under `languages = "auto"`.
+
+        Once a set is locked, a further candidate does so only if the tool has read such a file in
+        it. So pinning one that the tool cannot read takes nothing from what is covered.
+        """
+        if entry.locked:
+            return True
+        if entry.repo in self.never:
+            return False
+        if self.selection is None or not self._has_locks:
+            return True
+        if (seen := self.pinned.get(entry.repo)) is None:
+            return False
+        for part in self.policy.each:
+            status = seen.status_of(part.measurer)
+            files = status.files_seen if part.uses_reads else status.files_by_language
+            if named_groups([entry.language], [name for name, count in files.items() if count]):
+                return True
+        return False
+
+    @cached_property
+    def _has_locks(self) -> bool:
+        return bool(self.manifest.locked)
+
+    @cached_property
+    def unread_candidates(self) -> list[Entry]:
+        """The measured candidates whose language makes no group, since the tool read none of it."""
+        if self.policy.languages is not None:
+            return []
+        return [
+            entry
+            for entry in self.considered
+            if entry.repo in self.selectable
+            and canonical(entry.language) in LANGUAGES - self.groups.keys() - {*self.unreadable}
+        ]
 
     @cached_property
     def unknown_languages(self) -> dict[str, dict[str, str]]:
@@ -216,8 +264,8 @@ class Evidence:
 
     @cached_property
     def best(self) -> Leaders:
-        """Find the best counts in all eligible corpora, so that locking moves no threshold."""
-        return self._leaders(self.eligible.values())
+        """Find the best counts in all selectable corpora, so that locking moves no threshold."""
+        return self._leaders(self.selectable.values())
 
     @cached_property
     def best_locked(self) -> Leaders:

@@ -25,7 +25,7 @@ _INVARIANTS: Mapping[Verdict, str] = {
 
 def _candidates_by_kind(evidence: Evidence, group: str) -> dict[str, list[str]]:
     """Map each kind to the unlocked repositories that have it in a group, smallest first."""
-    spare = (each for repo, each in evidence.eligible.items() if repo not in evidence.locked)
+    spare = (each for repo, each in evidence.selectable.items() if repo not in evidence.locked)
     repos = [each.repo for each in sorted(spare, key=lambda each: (each.tracked_files, each.repo))]
     return {kind: list(counts) for kind, counts in exercised(evidence, group, repos).items()}
 
@@ -42,7 +42,7 @@ def _remedy(evidence: Evidence, cell: Cell, closers: Sequence[str]) -> tuple[Tec
         return "measure", measure_advice(moved)
     if closers:
         return "lock", f"Lock {closers[0]}."
-    judged = referenced(evidence, evidence.eligible, cell.language, cell.kind)
+    judged = referenced(evidence, evidence.selectable, cell.language, cell.kind)
     if sites_elsewhere := examples_of(evidence, judged, cell.language, cell.kind):
         repo, place = sites_elsewhere[0]
         return "fix", f"Mend the tool, then lock {repo}: only the reference finds {place} there."

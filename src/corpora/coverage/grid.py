@@ -1,6 +1,6 @@
 """Give a verdict for each language group and kind. Only a count from the tool passes a cell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from corpora.coverage.counts import READ, credited, dominates
 from corpora.coverage.evidence import Evidence
@@ -120,19 +120,6 @@ def _row(evidence: Evidence, group: str) -> Iterator[Cell]:
 def cells_of(evidence: Evidence) -> tuple[Cell, ...]:
     columns = dict.fromkeys([*evidence.groups, ANY_LANGUAGE])
     return tuple(cell for column in columns for cell in _row(evidence, column))
-
-
-def lost_cells(evidence: Evidence, cells: Sequence[Cell]) -> list[tuple[str, str]]:
-    """List the cells that pass in the ledger, but now neither pass nor are waived."""
-    passing = {(cell.language, cell.kind) for cell in cells if cell.verdict == "pass"}
-    return [
-        (group, kind)
-        for group, row in (evidence.ledger.cells if evidence.ledger else {}).items()
-        for kind, verdict in row.items()
-        if verdict == "pass"
-        and (group, kind) not in passing
-        and not evidence.waivers.of_cell(group, kind)
-    ]
 
 
 def unreferenced(evidence: Evidence) -> tuple[str, ...]:

@@ -24,6 +24,11 @@ def _run_rules(context: RuleContext, rules: Sequence[Rule]) -> tuple[Diagnostic,
 def _warnings(evidence: Evidence) -> Iterator[str]:
     if evidence.unreadable:
         yield f"{unreadable_notice(evidence)} Only the other files of those corpora count."
+    for entry in evidence.unread_candidates:
+        yield (
+            f"The tool read no {entry.language} file of {entry.repo}, so that language is not "
+            f"covered. If the tool is not for it, run `corpora remove {entry.repo}`."
+        )
     for group, unknown in evidence.unknown_languages.items():
         yield from (f"In the group {group}, {message}" for message in unknown.values())
     fired = {

@@ -10,10 +10,11 @@ from typing import Any
 from corpora.coverage.evidence import Evidence
 from corpora.coverage.summaries import thresholds_met
 from corpora.coverage.thresholds import derived_thresholds
-from corpora.documents.formats.selection import Selection
+from corpora.documents.formats.selection import DEFERRED, NEEDLESS, Selection, is_drafted
 from corpora.errors import UsageError
 from corpora.model.coverage import Choice, Policy
 from corpora.model.kinds import matches
+from corpora.model.pins import Pin
 from corpora.model.text import counted, did_you_mean, some
 
 _RULES = {
@@ -56,6 +57,22 @@ def rescued(evidence: Evidence, choice: Choice) -> tuple[str, ...]:
     )
 
 
+def overruled(evidence: Evidence, choice: Choice) -> dict[str, str]:
+    """The chosen repositories that a person had rejected, each with that person's reason."""
+    chosen = {Pin.from_key(key).repo for key in choice.locked_set}
+    return {
+        repo: reason
+        for repo, reason in evidence.rejected.items()
+        if repo in chosen and not is_drafted(reason)
+    }
+
+
+def out_of_reach(evidence: Evidence) -> dict[str, int]:
+    """The kinds whose stated threshold no candidate reaches, each with its best count."""
+    best = {kind: evidence.best.get(kind, (0, None))[0] for kind in evidence.all_stated}
+    return {kind: count for kind, count in best.items() if count < evidence.all_stated[kind]}
+
+
 def _in_order(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """Order the new items like the old: sorted if those were, else with additions last."""
     if list(old) == sorted(old):
@@ -71,8 +88,8 @@ def _rejection(evidence: Evidence, choice: Choice, repo: str) -> str:
     files = counted(observation.tracked_files, "tracked file")
     facts = f"At {observation.sha[:12]} it has {files} and meets {len(met)} of {total}."
     if set(met).isdisjoint(choice.deferred):
-        return f"{facts} The locked set meets those without it."
-    return f"{facts} What it adds to the locked set is deferred to the run on every candidate."
+        return f"{facts} {NEEDLESS}"
+    return f"{facts} {DEFERRED}"
 
 
 def _rationale(part: Policy) -> str:
@@ -88,9 +105,10 @@ def _selection(evidence: Evidence, choice: Choice, locked: set[str]) -> Selectio
     data["minEdgesPerKind"] = {kind: thresholds[kind] for kind in order}
     data.setdefault("thresholdRationale", " ".join(map(_rationale, evidence.policy.each)))
     data["lockedSet"] = _in_order(old.locked_set if old else (), choice.locked_set)
-    undecided = sorted(evidence.eligible.keys() - evidence.rejected.keys() - locked)
+    undecided = sorted(evidence.selectable.keys() - evidence.rejected.keys() - locked)
     reasons = evidence.rejected | {repo: _rejection(evidence, choice, repo) for repo in undecided}
-    data["rejected"] = [{"repo": r, "reason": why} for r, why in reasons.items() if r not in locked]
+    rejected = _in_order([*evidence.rejected], [repo for repo in reasons if repo not in locked])
+    data["rejected"] = [{"repo": repo, "reason": reasons[repo]} for repo in rejected]
     data.setdefault("syntheticKinds", [])
     if choice.deferred or "deferredKinds" in data:
         data["deferredKinds"] = _in_order(old.deferred_kinds if old else (), choice.deferred)
@@ -99,13 +117,14 @@ def _selection(evidence: Evidence, choice: Choice, locked: set[str]) -> Selectio
 
 def propose(evidence: Evidence, choice: Choice) -> Evidence:
     """Return the evidence with its `locked` flags and selection updated to the choice."""
-    keys = set(choice.locked_set)
-    entries = [
-        entry.model_copy(update={"locked": not entry.locked})
-        if entry.locked != (entry.key in keys)
-        else entry
-        for entry in evidence.manifest.corpora
-    ]
+    keys, reasons, entries = set(choice.locked_set), overruled(evidence, choice), []
+    for entry in evidence.manifest.corpora:
+        if entry.locked != (entry.key in keys):
+            entry = entry.model_copy(update={"locked": not entry.locked})
+        if entry.repo in reasons and reasons[entry.repo] not in (entry.note or ""):
+            note = f"{entry.note or ''} Once rejected: {reasons[entry.repo]}".lstrip()
+            entry = entry.model_copy(update={"note": note})
+        entries.append(entry)
     manifest = evidence.manifest.model_copy(update={"corpora": entries})
     selection = _selection(evidence, choice, {entry.repo for entry in manifest.locked})
     return replace(evidence, manifest=manifest, selection=selection)

@@ -13,22 +13,27 @@ from corpora.documents.formats.observations import Observation, Observations
 from corpora.documents.formats.selection import Selection
 from corpora.errors import NoQualifyingSubset, UsageError
 from corpora.model.coverage import DEFAULT, Choice, Policy
-from corpora.model.text import counted, some
+from corpora.model.text import counted, did_you_mean, some
 
 THOROUGH = Budget(steps=50_000, seconds=30)
 
 
 def _unmet_requirements(evidence: Evidence, thresholds: Mapping[str, int]) -> Iterator[str]:
     """Yield a message for each requirement that no eligible corpus meets."""
+    pinned = {entry.repo for entry in evidence.manifest.corpora}
+    for repo in evidence.never.keys() - pinned:
+        hint = did_you_mean(repo, sorted(pinned)) or " Remove it."
+        yield f"{repo} is in never, but not in the manifest.{hint}"
+    if evidence.eligible and not evidence.selectable:
+        yield "Every measured candidate is in never. Pin another with `corpora add OWNER/NAME`."
     if not evidence.eligible:
         yield "No pin of the manifest is measured. Run `corpora measure --all`."
     for repo in evidence.keep:
         if repo not in evidence.eligible:
-            pinned = any(entry.repo == repo for entry in evidence.manifest.corpora)
-            verb, lack = ("measure", "measured") if pinned else ("add", "in the manifest")
+            verb, lack = ("measure", "measured") if repo in pinned else ("add", "in the manifest")
             yield f"{repo} is kept, but is not {lack}. Run `corpora {verb} {repo}`."
     for group, languages in evidence.groups.items():
-        if not any(files_in(each, languages) for each in evidence.eligible.values()):
+        if not any(files_in(each, languages) for each in evidence.selectable.values()):
             yield f"{group}: no measured candidate has a file. {language_advice(evidence, group)}"
     short = [kind for kind, threshold in thresholds.items() if evidence.best[kind][0] < threshold]
     for kind in short:
@@ -77,7 +82,7 @@ def choose(evidence: Evidence, most: int | None = None, budget: Budget = THOROUG
     if reasons := list(_unmet_requirements(evidence, thresholds)):
         raise NoQualifyingSubset("\n".join(["no set of corpora qualifies.", *reasons]))
     needs = _Needs(evidence, thresholds)
-    by_name = [evidence.eligible[repo] for repo in sorted(evidence.eligible)]
+    by_name = [evidence.selectable[repo] for repo in sorted(evidence.selectable)]
     offers = [Offer(each.tracked_files, n, needs.met_by(each)) for n, each in enumerate(by_name)]
     kept = [offer for offer in offers if by_name[offer.number].repo in evidence.keep]
     free = [offer for offer in offers if by_name[offer.number].repo not in evidence.keep]
@@ -128,8 +133,8 @@ def select_locked_set(
 ) -> Choice:
     """Choose the smallest set in which a member reaches each threshold and has each language.
 
-    A selection adds its stated thresholds, `keep`, waivers and deferred kinds. With `most`, the
-    set is that of at most so many corpora which meets the most thresholds, and the other kinds
-    are deferred. Raises NoQualifyingSubset, which names every requirement that cannot be met.
+    A selection adds its stated thresholds, `keep`, `never`, waivers and deferred kinds. With
+    `most`, the set is that of at most so many corpora which meets the most thresholds, and the
+    other kinds are deferred. Raises NoQualifyingSubset, which names each unmet requirement.
     """
     return choose_on_current_counts(Evidence(manifest, observations, selection, policy), most)

@@ -57,7 +57,7 @@ def candidates(evidence: Evidence, kinds: Sequence[KindCoverage]) -> tuple[Candi
             meets=tuple(sorted(thresholds_met(counts, thresholds))),
             supplies=tuple(supplied.get(entry.repo, ())),
             kept=evidence.keep.get(entry.repo),
-            rejected=evidence.rejected.get(entry.repo),
+            rejected=evidence.never.get(entry.repo) or evidence.rejected.get(entry.repo),
         )
 
     return tuple(candidate(e, evidence.eligible.get(e.repo)) for e in evidence.manifest.corpora)

@@ -221,6 +221,8 @@ class SelectResult(NamedTuple):
     git_arguments: tuple[str, ...]
     """Those with which git, started in the current folder, applies the patch."""
     patch: bytes | None = None
+    overruled: Mapping[str, str] = _EMPTY
+    """The chosen repositories that a person had rejected, each with that person's reason."""
 
     @property
     def exit_code(self) -> int:

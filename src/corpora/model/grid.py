@@ -154,16 +154,20 @@ class GapsResult(NamedTuple):
     ledger_file: str
     ledger: LedgerState
     lost: tuple[str, ...] = ()
-    """The cells, as `language/kind`, that passed in the ledger as it was, and do not now."""
+    """The cells, as `language/kind`, that no longer pass or are under their floor."""
     has_selection: bool = True
     has_keep: bool = False
     strict: bool = False
     checked: bool = False
+    losses: tuple[str, ...] = ()
+    """What has become of each of `lost`, as a sentence."""
+    refused: bool = False
+    """Whether the ledger was to be written, and was not, because its losses have no reason."""
 
     @property
     def unrecorded(self) -> bool:
-        """Tell whether the ledger was checked and does not match this grid."""
-        return self.checked and self.ledger != "current"
+        """Tell whether the ledger was to match this grid, and does not."""
+        return self.refused or (self.checked and self.ledger != "current")
 
     @property
     def exit_code(self) -> int:

@@ -87,6 +87,17 @@ def _show_notes(result: CheckResult, screen: Screen) -> None:
             screen.line(dim(f"and {len(notes) - most} more like it (see --json)"), indent=2)
 
 
+def show_warnings(result: CheckResult, screen: Screen) -> None:
+    for warning in result.warnings:
+        screen.line(wary("warning: "), warning)
+
+
+def show_failures(failures: Sequence[Diagnostic], screen: Screen) -> None:
+    for each in failures:
+        screen.line(bad(f"[{each.code}] "), dim(f"{each.file}:{each.line}"))
+        screen.line(each.message, indent=2)
+
+
 def show(result: CheckResult, screen: Screen) -> None:
     show_kinds(result.kinds, screen)
     if result.languages:
@@ -94,24 +105,23 @@ def show(result: CheckResult, screen: Screen) -> None:
         screen.line("Locked files: ", ", ".join(groups), ".")
     if result.extra_licenses:
         screen.line(wary("Extra licences allowed: "), ", ".join(result.extra_licenses), ".")
-    for warning in result.warnings:
-        screen.line(wary("warning: "), warning)
+    show_warnings(result, screen)
     if result.notes:
         screen.line()
         _show_notes(result, screen)
     if result.failures:
         screen.line()
-    for each in result.failures:
-        screen.line(bad(f"[{each.code}] "), dim(f"{each.file}:{each.line}"))
-        screen.line(each.message, indent=2)
+    show_failures(result.failures, screen)
     screen.line()
     corpora = counted(result.checked_corpora, "corpus", "corpora")
     checked = f"{counted(result.checked_kinds, 'kind')} and {corpora} checked"
     notes = f", {counted(len(result.notes), 'note')}" if result.notes else ""
     if result.ok:
         screen.line(good("Passed: "), f"{checked}{notes}.")
-        drift = "corpora measure --check    # in CI: the observations still hold"
-        screen.next_steps("corpora gaps               # what the totals hide", drift)
+        drift = (
+            "corpora update --check    # in CI: this, and that the tool still gives these counts"
+        )
+        screen.next_steps("corpora gaps              # what the totals hide", drift)
     else:
         failures = counted(len(result.failures), "failure")
         why = " (--strict fails on notes)" if result.strict and result.notes else ""

@@ -63,6 +63,11 @@ def as_json(result: GapsResult) -> dict[str, Any]:
 
 def _unrecorded(result: GapsResult) -> str:
     state = "is out of date" if result.ledger == "stale" else "does not exist"
+    if result.lost:
+        state = "was not written" if result.refused else state
+        return (
+            f"The ledger {state}. If the loss is meant, run `corpora gaps --write --reason TEXT`."
+        )
     return f"The ledger {state}. Run `corpora gaps --write`."
 
 
@@ -176,6 +181,8 @@ def _show_outcome(result: GapsResult, screen: Screen) -> None:
         screen.line(wary("No blind spot can show yet: "), f"{unseen}. Run `corpora measure`.")
     if result.lost:
         screen.line(bad("Lost since the ledger: "), some(result.lost), ".")
+    for loss in result.losses[:_REMEDIES]:
+        screen.line(loss, indent=2)
     blind = sum(cell.verdict == "fail" for cell in grid.cells)
     state = "Complete" if grid.complete else "Incomplete"
     state += f", with {counted(blind, 'blind spot')}" if blind else ""
@@ -185,7 +192,7 @@ def _show_outcome(result: GapsResult, screen: Screen) -> None:
     if result.ledger == "written":
         screen.line(f"Wrote {result.ledger_file}. `corpora check` now fails if a pass is lost.")
     elif result.ledger == "stale" or result.unrecorded:
-        screen.line((bad if result.checked else wary)(_unrecorded(result)))
+        screen.line((bad if result.unrecorded else wary)(_unrecorded(result)))
 
 
 def show(result: GapsResult, screen: Screen, *, full: bool = False) -> None:
@@ -204,9 +211,9 @@ def show(result: GapsResult, screen: Screen, *, full: bool = False) -> None:
         _show_keep(result, screen)
     screen.line()
     _show_outcome(result, screen)
-    if grid.stale:
+    if grid.stale or result.unrecorded:
         return  # Nothing should be locked or recorded on such counts, and each has its repair.
     if grid.keep or not result.has_selection:
-        screen.next_steps("corpora select --patch | git apply")
-    elif result.ledger == "absent" and not result.checked:
-        screen.next_steps("corpora gaps --write    # so that `check` notices a loss")
+        screen.next_steps("corpora update --select")
+    elif result.ledger == "absent":
+        screen.next_steps("corpora update    # writes the ledger, so that `check` notices a loss")

@@ -36,22 +36,28 @@ def as_json(result: MeasureResult) -> dict[str, Any]:
     }
 
 
-def _drift_lines(observed: Observed) -> list[str]:
+def drift_lines(observed: Observed) -> list[str]:
     return [str(drift) for drift in observed.drift] or ["it has no stored observation"]
 
 
 def problems(result: MeasureResult) -> list[Problem]:
     return [
-        Problem("; ".join(_drift_lines(each)), result.file, each.line, f"{each.pin.repo} drifted")
+        Problem("; ".join(drift_lines(each)), result.file, each.line, f"{each.pin.repo} drifted")
         for each in result.corpora
         if result.checked and each.outcome != "unchanged"
     ]
 
 
+def show_listed_kinds(result: MeasureResult, screen: Screen) -> None:
+    for verb, kinds in (("now", result.kinds_added), ("no longer", result.kinds_removed)):
+        if kinds:
+            screen.line(f"The tool {verb} lists {counted(len(kinds), 'kind')}: {some(kinds)}.")
+
+
 def _show_changes(result: MeasureResult, screen: Screen) -> None:
     for each in result.corpora:
         if each.drift or (result.checked and each.outcome == "new"):
-            lines = _drift_lines(each)
+            lines = drift_lines(each)
             most = len(lines) if result.checked else _SHOWN_WHEN_STORED
             screen.line()
             screen.message(wary(each.pin.repo), "\n".join(["", *lines[:most]]))
@@ -59,9 +65,7 @@ def _show_changes(result: MeasureResult, screen: Screen) -> None:
                 screen.line(dim(f"and {len(lines) - most} more (see --json)"), indent=2)
     if any(each.revised and each.drift for each in result.corpora):
         screen.line(wary(REVISED))
-    for verb, kinds in (("now", result.kinds_added), ("no longer", result.kinds_removed)):
-        if kinds:
-            screen.line(f"The tool {verb} lists {counted(len(kinds), 'kind')}: {some(kinds)}.")
+    show_listed_kinds(result, screen)
     for key in result.pruned:
         screen.line("To prune: " if result.checked else "Pruned: ", key)
     if result.superseded and not result.shard:
@@ -96,11 +100,10 @@ def show(result: MeasureResult, screen: Screen) -> None:
     done = f"{len(result.corpora)} of {counted(expected, 'corpus', 'corpora')}"
     screen.line()
     if result.checked and result.changed:
-        screen.line(bad("Drift: "), f"{result.file} is not what {result.measurer} sees ({done}).")
-        moved = [each.pin.repo for each in result.corpora if each.outcome != "unchanged"]
-        again = " ".join(moved) if 0 < len(moved) <= 3 else "--all"
-        again += " --prune" if result.pruned else ""
-        screen.next_steps(f"corpora measure {again}", "corpora check", lead="If that is meant:")
+        moved = sum(each.outcome != "unchanged" for each in result.corpora)
+        where = f" in {moved} of {counted(expected, 'corpus', 'corpora')}" if moved else ""
+        screen.line(bad("Drift: "), f"{result.file} is not what {result.measurer} sees{where}.")
+        screen.next_steps("corpora update", lead="If that is meant:")
     elif result.failures:
         screen.line(bad(f"Measured {done}. "), "Those that failed keep their old observations.")
     elif result.checked and not result.corpora:
@@ -115,9 +118,9 @@ def show(result: MeasureResult, screen: Screen) -> None:
 def _next(result: MeasureResult) -> str:
     if result.shard:
         return f"corpora merge FILE...    # {result.shard} and the other shards"
+    if not result.has_selection or any(each.outcome == "new" for each in result.corpora):
+        return "corpora update --select"
     if result.untouched and any(each.outcome == "changed" for each in result.corpora):
         others = counted(len(result.untouched), "other observation")
-        return f"corpora measure --all    # {others} may be out of date too"
-    if result.has_selection and all(each.outcome != "new" for each in result.corpora):
-        return "corpora check"
-    return "corpora select --patch | git apply"
+        return f"corpora update    # {others} may be out of date too"
+    return "corpora update" if result.changed else "corpora check"

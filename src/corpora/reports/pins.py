@@ -7,14 +7,11 @@ from corpora.model.pinning import AddResult, BumpResult, Moved
 from corpora.model.text import counted
 from corpora.reports.screen import Part, Screen, bad, dim, failures_json, good, strong, wary
 
-_MOST_NAMED = 3
 _MOST_ROWS = 30
 
 
 def _after_add(result: AddResult) -> list[str]:
-    repos = [each.pin.repo for each in result.added]
-    scope = " ".join(repos) if len(repos) <= _MOST_NAMED else "--all"
-    return [f"corpora measure {scope}", "corpora select --patch | git apply"] if repos else []
+    return ["corpora update --select"] if result.added else []
 
 
 def added_json(result: AddResult) -> dict[str, Any]:
@@ -59,13 +56,16 @@ def show_added(result: AddResult, screen: Screen) -> None:
 def _after_bump(result: BumpResult) -> list[str]:
     if result.dry_run or not result.moved:
         return []
-    blessings = [
-        f"corpora bless {each.pin.repo} --measurer {measurer} --reason "
-        + shlex.quote(f"Move to {each.pin.sha[:12]}")
-        for each in result.moved
-        for measurer in each.baselines
-    ]
-    return ["corpora select --patch | git apply", *blessings, "corpora check"]
+    # The move is a reason for the baselines of these corpora, and for no other loss.
+    commands = []
+    for measurer in sorted({name for each in result.moved for name in each.baselines}):
+        pins = [each.pin for each in result.moved if measurer in each.baselines]
+        reason = f"Move to {pins[0].sha[:12]}" if len(pins) == 1 else "Move the pin"
+        repos = [pin.repo for pin in pins]
+        commands.append(
+            shlex.join(["corpora", "bless", *repos, "--measurer", measurer, "--reason", reason])
+        )
+    return [*commands, "corpora update --select"]
 
 
 def _counts(moved: Moved) -> dict[str, tuple[int, int]]:

@@ -43,6 +43,11 @@ def warnings(result: SelectResult) -> list[str]:
             "choice rests on counts of other corpora, which may be older than that fall: run "
             "`corpora measure --all` first."
         )
+    for repo, reason in result.overruled.items():
+        found.append(
+            f'this locks {repo}, which was rejected with "{reason}". That reason moves to its note '
+            "in the manifest. To rule it out, put it under never in selection.json."
+        )
     failures = result.check.failures
     found += [f"`check` will still fail [{f.code}]: {f.message}" for f in failures[:_WARNINGS]]
     if len(failures) > _WARNINGS:
@@ -81,7 +86,7 @@ def show(result: SelectResult, screen: Screen, again: Sequence[str], git: Sequen
     screen.line()
     _show_outcome(result, screen)
     apply = [_pipeline(again, git)] if result.changed else []
-    screen.next_steps(*apply, "corpora check")
+    screen.next_steps(*apply, "corpora update")
 
 
 def _pipeline(again: Sequence[str], git: Sequence[str]) -> str:
@@ -104,4 +109,4 @@ def show_beside_patch(
     _show_outcome(result, screen)
     if result.changed:
         screen.next_steps(_pipeline(again, git), lead="Unless git is reading this, apply it with:")
-    screen.next_steps("corpora check")
+    screen.next_steps("corpora update")

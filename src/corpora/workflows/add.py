@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any, Unpack, cast
 
 from corpora import licenses
-from corpora.documents.formats.manifest import license_problem
+from corpora.documents.formats.manifest import insert_in_order, license_problem
 from corpora.errors import CorporaError, UsageError, WrongLicense
 from corpora.model.languages import OTHER
 from corpora.model.options import Access, Options, StrPath
@@ -39,7 +40,7 @@ def add(
     starter: str | None = None,
     **options: Unpack[Access],
 ) -> AddResult:
-    """Pin repositories: append an unlocked entry for each to the manifest.
+    """Pin repositories: give each an unlocked entry in the manifest, in the order of names.
 
     Each is `owner/name`, `owner/name@ref` or a GitHub URL. `from_file` lists more, and `starter`
     adds a language's starter set. With `name`, one git URL of any kind is pinned under that name.
@@ -124,10 +125,9 @@ def _write(run: Run, entries: Sequence[Added]) -> tuple[dict[str, Pin], str | No
         nonlocal config_file, undo
         earlier.update({e["repo"].lower(): Pin(e["repo"], e["sha"]) for e in data["corpora"]})
         fresh = [each for each in entries if each.pin.repo.lower() not in earlier]
-        data["corpora"] += [
-            {**new.pin._asdict(), "license": new.license, "language": new.language, "locked": False}
-            for new in fresh
-        ]
+        for new in fresh:
+            entry = {**new.pin._asdict(), "license": new.license, "language": new.language}
+            insert_in_order(data["corpora"], entry | {"locked": False}, itemgetter("repo"))
         # The settings go first: after a kill, no entry is left without its remote.
         if settings := {new.pin.repo: new.settings for new in fresh if new.settings}:
             path, undo = write_corpus_settings(workspace.root, settings)

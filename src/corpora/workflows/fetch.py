@@ -17,7 +17,8 @@ def fetch(
     """Fetch the corpora that are missing, and verify every tree and its licence.
 
     A cached tree that is not the pinned bytes is a failure and is left as it is, unless `repair`
-    replaces it. A corpus that fails does not stop the others.
+    replaces it. A corpus that fails does not stop the others. While nothing is locked, the
+    default is every entry.
     """
     if repair and options.get("offline"):
         raise UsageError("--repair fetches a tree again, so it cannot be --offline.")
@@ -28,7 +29,7 @@ def fetch_trees(
     action: str, repos: Sequence[str], options: Options, *, repair: bool
 ) -> FetchResult:
     run = open_run(options)
-    jobs, _ = run.shard(run.jobs(run.scope(repos)))
+    jobs, _ = run.shard(run.jobs(run.scope_or_all(repos, "takes")))
     checkouts, failures = run.each(action, partial(_checkout, repair=repair), jobs)
     return FetchResult(tuple(checkouts.values()), failures)
 

@@ -9,20 +9,17 @@ from corpora.documents.formats.observations import Observation, Observations
 from corpora.documents.formats.shards import Stamp
 from corpora.documents.text.json_text import dump_json, to_bytes
 from corpora.errors import UsageError
-from corpora.evidence.drift import keeping_reads
-from corpora.evidence.entries import observation_of, warnings_of
-from corpora.evidence.listed_kinds import listed_kinds, with_earlier_functions, with_functions
-from corpora.evidence.observing import Seen, observe, observers
+from corpora.evidence.listed_kinds import listed_kinds
+from corpora.evidence.measuring import against_stored, with_lines
+from corpora.evidence.observing import observe, observers
 from corpora.evidence.policy import policy_of, refuse_unknown_languages
-from corpora.evidence.upserting import record, refuse_takeover, summarise, upsert
-from corpora.model.measurements import UNKNOWN_READS
-from corpora.model.observing import MeasureResult, Observed
+from corpora.evidence.upserting import record, refuse_takeover, upsert
+from corpora.model.observing import MeasureResult
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure
 from corpora.runner.run import open_run
 from corpora.system.files import write_atomically
-from corpora.workspace import Workspace, output_path
-from corpora.workspace.reading import read_json
+from corpora.workspace import output_path
 
 
 def measure(
@@ -48,8 +45,7 @@ def measure(
     stored = workspace.observations()
     refuse_unknown_languages(workspace, Evidence(run.manifest, stored, policy=policy_of(config)))
     scope = run.scope(repos) if check else run.scope_or_all(repos, "measures")
-    entries = {entry.pin: entry for entry in scope}
-    jobs, stamp = run.shard(run.jobs(list(entries.values()), **observers(config)), "measure")
+    jobs, stamp = run.shard(run.jobs(scope, **observers(config)), "measure")
     if stamp and prune:
         raise UsageError("--prune needs the whole run. Give it to `corpora merge` instead.")
     if not (force or check or (stamp and target)):
@@ -58,48 +54,15 @@ def measure(
 
     results, failures = run.each("Measuring", observe, jobs)
     seen = {job.pin: each for job, each in results.items()}
-    fresh = [observation_of(entries[pin], each, config, listed) for pin, each in seen.items()]
-    own = with_functions(listed, config, seen.values())
-    listed = with_earlier_functions(own, workspace, stored, (each.key for each in fresh))
-    unknown = {pin for pin, each in seen.items() if any(m.reads_unknown for m in each.measurements)}
-    if unknown:
-        run.progress.note(UNKNOWN_READS)
-        fresh = [keeping_reads(new, stored) if new.pin in unknown else new for new in fresh]
-    warnings = {pin: warnings_of(entries[pin], each, config, listed) for pin, each in seen.items()}
-    result = summarise(workspace, stored, fresh, listed, failures, prune=prune, warnings=warnings)
-    result = result._replace(corpora=tuple(_with_reads(c, seen[c.pin]) for c in result.corpora))
+    result, fresh, listed, own = against_stored(run, stored, seen, failures, listed, prune=prune)
     if check:
-        return _located(result, workspace)._replace(checked=True)
+        return with_lines(result, workspace)._replace(checked=True)
     if stamp and target:
         _write_shard(target, stored, stamp, fresh, own, failures)
         return result._replace(file=str(out), shard=f"{stamp.index}/{stamp.count}")
     if stamp:
         run.progress.note("This changes the sizes that shards are cut by. For `merge`, add --out.")
     return record(workspace, result, fresh, listed, target)
-
-
-def _with_reads(observed: Observed, seen: Seen) -> Observed:
-    """Add which files were read. With several measurers, each that is for a file must read it."""
-    if not (watched := [each.reads for each in seen.measurements if each.reads]):
-        return observed
-    expected = {path for reads in watched for path in reads.expected}
-    unread = sorted({path for reads in watched for path in reads.unread})
-    known = all(reads.opened is not None for reads in watched)
-    read = len(expected) - len(unread) if known else None
-    return observed._replace(read=read, expected=len(expected), unread=tuple(unread))
-
-
-def _located(result: MeasureResult, workspace: Workspace) -> MeasureResult:
-    if not any(each.drift for each in result.corpora):
-        return result
-    line = read_json(workspace.observations_path).line
-    located = (
-        each._replace(line=line("observations", each.pin.key, *each.drift[0].place))
-        if each.drift
-        else each
-        for each in result.corpora
-    )
-    return result._replace(corpora=tuple(located))
 
 
 def _write_shard(

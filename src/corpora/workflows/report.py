@@ -11,8 +11,7 @@ from corpora.model.options import StrPath
 from corpora.model.reporting import ReportData, ReportFormat, ReportResult
 from corpora.model.text import decode
 from corpora.reports import evidence_markdown, evidence_page
-from corpora.system.files import write_atomically
-from corpora.workspace import Workspace, open_workspace, output_path
+from corpora.workspace import Workspace, drafts, open_workspace, output_path
 from corpora.workspace.reading import shown
 
 _FORMATS = {
@@ -32,7 +31,7 @@ def _report_data(workspace: Workspace) -> ReportData:
         failures=run_guard(evidence, notes=False).failures if selection else None,
         note=evidence.manifest.note,
         rationale=selection.threshold_rationale if selection else None,
-        rejections=evidence.rejected,
+        rejections=evidence.rejected | evidence.never,
         waivers=selection.waivers if selection else {},
         extra_licenses=evidence.policy.extra_licenses,
     )
@@ -68,8 +67,19 @@ def report(
     path = output_path(out, workspace) if out else workspace.evidence / name
     result = ReportResult(text, form, shown(path), "written")
     if not check:
-        write_atomically(path, text.encode())
+        drafts.write(path, text.encode())
         return result
     if not path.is_file():
         return result._replace(state="absent")
     return result._replace(state="current" if _stored(path) == text else "stale")
+
+
+def update_reports(workspace: Workspace) -> tuple[ReportResult, ...]:
+    """Write each report that the workspace keeps, and return how the stored one compared."""
+    results = []
+    for name, _ in _FORMATS.values():
+        if (path := workspace.evidence / name).is_file():
+            results.append(result := report(out=path, check=True, root=workspace.root))
+            if result.state != "current":
+                drafts.write(path, result.text.encode())
+    return tuple(results)

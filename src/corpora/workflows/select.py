@@ -54,4 +54,5 @@ def select(
         changed=was != now or before.selection != after.selection,
         git_arguments=git_arguments(workspace),
         patch=patch_to(workspace, after.manifest, after.selection) if patch else None,
+        overruled=proposal.overruled(evidence, choice),
     )

@@ -1,4 +1,4 @@
-"""Find, read and write the committed files. There is no writer for the selection."""
+"""Find, read and write the committed files."""
 
 import os
 from collections.abc import Callable
@@ -17,8 +17,8 @@ from corpora.documents.text.json_edit import rewrite
 from corpora.documents.text.json_text import JsonSource, dump_json, parse_json, to_bytes
 from corpora.errors import UsageError
 from corpora.model.options import StrPath
-from corpora.system.files import write_atomically
 from corpora.system.locks import folder_lock
+from corpora.workspace import drafts
 from corpora.workspace.discovery import (
     BASELINES,
     CONFIGURATION,
@@ -87,7 +87,7 @@ class Workspace:
         return decode_selection(read_json(self.selection_path, if_missing=hint))
 
     def selection_if_any(self) -> Selection | None:
-        return self.selection() if os.path.lexists(self.selection_path) else None
+        return self.selection() if drafts.exists(self.selection_path) else None
 
     def edit_manifest(self, edit: Edit) -> None:
         """Change the manifest under the lock. What the edit leaves alone keeps its bytes."""
@@ -100,6 +100,11 @@ class Workspace:
                 lambda each: decode_manifest(each, self.config.extra_licenses),
             )
 
+    def edit_selection(self, edit: Edit) -> None:
+        with folder_lock(self.folder):
+            source = read_json(self.selection_path)
+            self._replace(self.selection_path, source, edit, decode_selection)
+
     def edit_observations(self, edit: Edit, out: Path | None = None) -> None:
         """Change the observations under the lock. With `out`, write the result there instead."""
         with folder_lock(self.folder):
@@ -107,7 +112,7 @@ class Workspace:
             self._replace(out or self.observations_path, source, edit, decode_observations)
 
     def _observations_source(self, required: bool) -> JsonSource:
-        if required or os.path.lexists(self.observations_path):
+        if required or drafts.exists(self.observations_path):
             return read_json(self.observations_path, if_missing="`corpora measure` creates it.")
         manifest = self.manifest_path.relative_to(self.root).as_posix()
         empty = {"schemaVersion": 1, "manifestPath": manifest, "observations": {}}
@@ -121,8 +126,9 @@ class Workspace:
         content = rewrite(source.text.content, source.data)
         # Nothing is written that could not be read back.
         check(parse_json(Text(shown(path), content)))
-        if content != source.text.content or shown(path) != source.text.file or not path.exists():
-            write_atomically(path, to_bytes(content, source.text.encoding))
+        is_new = shown(path) != source.text.file or not drafts.exists(path)
+        if is_new or content != source.text.content:
+            drafts.write(path, to_bytes(content, source.text.encoding))
 
 
 def find_workspace(start: StrPath | None = None) -> Workspace | None:

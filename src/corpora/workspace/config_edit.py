@@ -1,16 +1,17 @@
 """Write the settings of single corpora into corpora.toml, or into pyproject.toml's table."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from corpora.documents.codec import decode_config
 from corpora.documents.text.decoding import Text
-from corpora.documents.text.toml_edit import set_keys, table_text
+from corpora.documents.text.toml_edit import remove_table, set_keys, table_text
 from corpora.documents.text.toml_text import TomlSource, parse_toml
 from corpora.errors import InvalidDocument, Problem
 from corpora.system.files import write_atomically
+from corpora.workspace import drafts
 from corpora.workspace.discovery import CONFIGURATION, PYPROJECT, config_source
 from corpora.workspace.reading import shown
 
@@ -50,3 +51,18 @@ def write_corpus_settings(
             write_atomically(path, old)
 
     return path, undo
+
+
+def remove_corpus_settings(root: Path, repos: Collection[str]) -> None:
+    """Remove the table `[corpus."owner/name"]` of each repository that has one."""
+    if (source := config_source(root)) is None:
+        return
+    prefix, content = tuple(map(str, source.prefix)), source.text.content
+    for repo in source.data.get("corpus", {}).keys() & repos:
+        if (edited := remove_table(content, (*prefix, "corpus", repo))) is None:
+            message = f'cannot be edited safely. Delete the settings of "{repo}" from it first.'
+            raise InvalidDocument([Problem(message, source.text.file)])
+        content = edited
+    if content != source.text.content:
+        path = root / (PYPROJECT if prefix else CONFIGURATION)
+        drafts.write(path, content.encode(source.text.encoding))

@@ -1,15 +1,13 @@
 """Reading and writing the ledger."""
 
-import os
 from pathlib import Path
 
 from corpora.documents.codec import decode
 from corpora.documents.formats.ledger import Ledger
 from corpora.documents.text.json_text import dump_json, to_bytes
 from corpora.errors import InvalidDocument
-from corpora.system.files import write_atomically
 from corpora.system.locks import folder_lock
-from corpora.workspace import Workspace
+from corpora.workspace import Workspace, drafts
 from corpora.workspace.discovery import LEDGER
 from corpora.workspace.reading import read_json
 
@@ -21,14 +19,18 @@ def ledger_path(workspace: Workspace) -> Path:
 def read_ledger(workspace: Workspace) -> Ledger | None:
     path = ledger_path(workspace)
     try:
-        return decode(Ledger, read_json(path)) if os.path.lexists(path) else None
+        return decode(Ledger, read_json(path)) if drafts.exists(path) else None
     except InvalidDocument as error:
         *others, last = error.problems
-        message = f"{last.message}\nTo make it anew, delete it and run `corpora gaps --write`."
+        if "merge conflict" in last.message:
+            raise
+        message = (
+            f"{last.message}\nRestore it from git, or delete it and run `corpora gaps --write`."
+        )
         raise InvalidDocument([*others, last._replace(message=message)]) from None
 
 
 def write_ledger(workspace: Workspace, ledger: Ledger) -> None:
     content = dump_json(ledger.model_dump(exclude_none=True))
     with folder_lock(workspace.folder):
-        write_atomically(ledger_path(workspace), to_bytes(content))
+        drafts.write(ledger_path(workspace), to_bytes(content))

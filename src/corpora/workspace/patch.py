@@ -1,6 +1,6 @@
-"""A patch for `git apply` that gives the manifest and the selection new data. It writes nothing.
+"""Give the manifest and the selection new data, directly or by a patch for `git apply`.
 
-The headers are plain: in a subfolder of a repository, git silently skips `diff --git` ones.
+The patch's headers are plain: in a subfolder of a repository, git silently skips `diff --git` ones.
 """
 
 import os
@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from corpora.documents.formats.manifest import Manifest
 from corpora.documents.formats.selection import Selection
+from corpora.documents.text.decoding import Text
 from corpora.documents.text.json_edit import rewrite
 from corpora.documents.text.json_text import dump_json, to_bytes
 from corpora.errors import InvalidDocument, Problem
-from corpora.workspace import Workspace
+from corpora.workspace import Workspace, drafts
 from corpora.workspace.reading import read_json, shown
 
 _BOM_OF_PATCHABLE = {"utf-8": "", "utf-8-sig": "\ufeff"}
@@ -33,15 +34,21 @@ def _lines(content: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", content)
 
 
+def _new_text(path: Path, document: Manifest | Selection) -> tuple[Text, str]:
+    """A file's text, which is empty if it does not exist, and its content with this document."""
+    data: dict[str, Any] = document.model_dump(exclude_unset=True)
+    if not drafts.exists(path):
+        return Text(shown(path), ""), dump_json(data)
+    source = read_json(path)
+    added = {key: data[key] for key in data if key not in source.data}
+    return source.text, rewrite(source.text.content, _ordered_like(source.data | added, data))
+
+
 def _change(path: Path, document: Manifest | Selection) -> _Change | None:
     """A file's old and new lines, or None if git cannot patch it and it needs no change."""
-    data: dict[str, Any] = document.model_dump(exclude_unset=True)
-    if not os.path.lexists(path):
-        return _Change(path, [], _lines(dump_json(data)))
-    source = read_json(path)
-    text = source.text
-    added = {key: data[key] for key in data if key not in source.data}
-    content = rewrite(text.content, _ordered_like(source.data | added, data))
+    text, content = _new_text(path, document)
+    if not text.content:
+        return _Change(path, [], _lines(content))
     if (mark := _BOM_OF_PATCHABLE.get(text.encoding)) is not None:
         return _Change(path.resolve(), _lines(mark + text.content), _lines(mark + content))
     if content == text.content:
@@ -96,10 +103,27 @@ def git_arguments(workspace: Workspace) -> tuple[str, ...]:
     return (*folder, "apply", "-p1") if repeats else (*folder, "apply")
 
 
+def _with_schema(workspace: Workspace, selection: Selection) -> Selection:
+    if not workspace.selection_path.exists() and (uri := workspace.schema_reference("selection")):
+        return selection.model_copy(update={"schema_uri": uri})
+    return selection
+
+
+def write_documents(workspace: Workspace, manifest: Manifest, selection: Selection) -> None:
+    """Make the changes that the patch would make."""
+    documents: dict[Path, Manifest | Selection] = {
+        workspace.manifest_path: manifest,
+        workspace.selection_path: _with_schema(workspace, selection),
+    }
+    for path, document in documents.items():
+        text, content = _new_text(path, document)
+        if content != text.content:
+            drafts.write(path, to_bytes(content, text.encoding))
+
+
 def patch_to(workspace: Workspace, manifest: Manifest, selection: Selection) -> bytes:
     """Build the patch. With nothing to change it is a no-op, since git refuses an empty one."""
-    if not workspace.selection_path.exists() and (uri := workspace.schema_reference("selection")):
-        selection = selection.model_copy(update={"schema_uri": uri})
+    selection = _with_schema(workspace, selection)
     pair = _change(workspace.manifest_path, manifest), _change(workspace.selection_path, selection)
     files = [change for change in pair if change]
     changes = [change for change in files if change.old != change.new]

@@ -8,6 +8,7 @@ from corpora.documents.text.json_text import JsonSource, parse_json
 from corpora.documents.text.toml_text import TomlSource, parse_toml
 from corpora.errors import InvalidDocument, Problem
 from corpora.model import limits
+from corpora.workspace.drafts import drafted
 
 
 def shown(path: Path) -> str:
@@ -18,6 +19,8 @@ def shown(path: Path) -> str:
 
 def read_text(path: Path, limit: int = limits.DOCUMENT_BYTES, *, if_missing: str = "") -> Text:
     """A file's text. `if_missing` says what to do when there is no such file."""
+    if (content := drafted(path)) is not None:
+        return decode_text(content, shown(path))
     try:
         with path.open("rb") as stream:
             # A pipe has no size, so it is read up to the limit.

@@ -1,6 +1,6 @@
 """Every rule of the guard. A code that is not in these tables cannot be reported."""
 
-from corpora.coverage.rules import agreement, notes, sufficiency
+from corpora.coverage.rules import agreement, never, notes, sufficiency
 from corpora.coverage.rules.context import Rule
 
 FAILURES = (
@@ -13,7 +13,7 @@ FAILURES = (
     Rule("below-threshold", sufficiency.below_threshold),
     Rule("missing-language", sufficiency.missing_language),
     Rule("synthetic-coverage", agreement.synthetic_coverage),
-    Rule("contradictory-selection", agreement.contradictory_selection),
+    Rule("contradictory-selection", never.contradictory_selection),
     Rule("no-evidence", sufficiency.no_evidence),
     Rule("ledger-regression", sufficiency.ledger_regression),
 )

@@ -40,7 +40,7 @@ def undecided_candidate(context: RuleContext) -> Messages:
     evidence = context.evidence
     for index, entry in enumerate(evidence.manifest.corpora):
         decided = entry.locked or entry.repo in evidence.rejected
-        if entry.repo in evidence.eligible and not decided:
+        if entry.repo in evidence.selectable and not decided:
             message = f"{entry.repo} is measured, but neither locked nor rejected. Run {APPLY}."
             yield message, "manifest", ("corpora", index)
 

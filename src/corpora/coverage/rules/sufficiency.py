@@ -8,7 +8,7 @@ from corpora.coverage.advice import (
     unreadable_notice,
 )
 from corpora.coverage.evidence import Evidence, files_in
-from corpora.coverage.grid import lost_cells
+from corpora.coverage.ledger import cell_losses
 from corpora.coverage.rules.context import Messages, RuleContext
 from corpora.model.coverage import KindCoverage, Policy
 
@@ -39,7 +39,7 @@ def missing_language(context: RuleContext) -> Messages:
     evidence = context.evidence
     for each in context.languages:
         if not each.files:
-            having = [o for o in evidence.eligible.values() if files_in(o, each.languages)]
+            having = [o for o in evidence.selectable.values() if files_in(o, each.languages)]
             if having:
                 cheapest = min(having, key=lambda observation: observation.tracked_files)
                 repair = f"{cheapest.repo} has some: run {APPLY}."
@@ -80,10 +80,9 @@ def _nothing_shown(part: Policy) -> str:
 
 
 def ledger_regression(context: RuleContext) -> Messages:
-    verdicts = {(cell.language, cell.kind): cell.verdict for cell in context.cells}
-    for group, kind in lost_cells(context.evidence, context.cells):
-        now = verdicts.get((group, kind), "not in the grid")
-        message = f"{group}/{kind} passes in the ledger, and is now {now}."
-        waive = "waive it or " if (group, kind) in verdicts else ""
-        repair = f"See `corpora gaps`. If the loss is meant, {waive}run `corpora gaps --write`."
-        yield f"{message} {repair}", "ledger", ("cells", group, kind)
+    in_grid = {cell.name for cell in context.cells}
+    for loss in cell_losses(context.evidence, context.cells):
+        waive = "waive it or " if loss.name in in_grid and loss.floor is None else ""
+        accept = f"If the loss is meant, {waive}run `corpora gaps --write --reason TEXT`."
+        place = ("cells" if loss.floor is None else "floors", loss.group, loss.kind)
+        yield f"{loss} See `corpora gaps`. {accept}", "ledger", place

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from corpora.documents.base import Document, JsonModel, Version1
+from corpora.documents.base import Count, Document, JsonModel, Version1, Words
 from corpora.model.coverage import Verdict
-from corpora.model.grid import Grid, Technique
+from corpora.model.grid import Technique
 
 
 class OpenGap(JsonModel):
@@ -15,21 +15,21 @@ class OpenGap(JsonModel):
     technique: Technique = Field(description="What would settle it.")
 
 
+class AcceptedLoss(JsonModel):
+    """Cells that were dropped, or whose floors were lowered, on purpose."""
+
+    reason: Words
+    cells: list[str] = Field(description="Each as language/kind.")
+
+
 class Ledger(Document):
-    """The verdicts of the grid, written by `corpora gaps --write`."""
+    """The verdicts of the grid, written by `corpora update` or `corpora gaps --write`."""
 
     schema_version: Version1
     complete: bool = Field(description="Whether no cell was unknown.")
     cells: dict[str, dict[str, Verdict]] = Field(description="By language group, then kind.")
+    floors: dict[str, dict[str, Count]] | None = Field(
+        None, description="The count under which a passing cell is a loss, by group and kind."
+    )
     gaps: list[OpenGap] = Field(description="The cells that failed or were unknown.")
-
-
-def ledger_of(grid: Grid, old: Ledger | None = None) -> Ledger:
-    """Build a grid's ledger. It has no counts, so it changes only with a verdict or technique."""
-    cells: dict[str, dict[str, Verdict]] = {language: {} for language in sorted(grid.languages)}
-    for cell in grid.cells:
-        cells[cell.language][cell.kind] = cell.verdict
-    remaining = sorted((gap.cell.language, gap.cell.kind, gap.technique) for gap in grid.gaps)
-    gaps = [dict(zip(OpenGap.model_fields, each, strict=True)) for each in remaining]
-    data = {"schemaVersion": 1, "complete": grid.complete, "cells": cells, "gaps": gaps}
-    return Ledger.model_validate(data | {"$schema": old.schema_uri if old else None})
+    accepted: list[AcceptedLoss] | None = Field(None, description="The losses that had a reason.")

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -12,6 +12,8 @@ from corpora.documents.pins import Pinned
 from corpora.documents.text.decoding import Place
 
 LICENSES = ("MIT", "Apache-2.0")
+
+T = TypeVar("T")
 
 
 def _spelling(name: str) -> str:
@@ -66,6 +68,13 @@ class Manifest(Document):
     @property
     def locked(self) -> list[Entry]:
         return [entry for entry in self.corpora if entry.locked]
+
+
+def insert_in_order(items: list[T], new: T, name_of: Callable[[T], str]) -> None:
+    """Insert before the first item whose name sorts later. Two branches then seldom collide."""
+    name = name_of(new).lower()
+    later = (n for n, item in enumerate(items) if name_of(item).lower() > name)
+    items.insert(next(later, len(items)), new)
 
 
 def repeated_repos(data: Any) -> Iterator[tuple[Place, str]]:

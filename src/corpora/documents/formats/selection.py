@@ -1,5 +1,6 @@
-"""selection.json: the coverage policy. People edit it, and no command writes it."""
+"""selection.json: the coverage policy. People edit it, and commands keep what they wrote."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, TypeVar
 
@@ -16,6 +17,13 @@ _ListOrNull = Annotated[
     BeforeValidator(lambda value: [] if value is None else value),
     Field(json_schema_extra={"type": ["array", "null"]}),
 ]
+
+NEEDLESS = "The locked set meets those without it."
+DEFERRED = "What it adds to the locked set is deferred to the run on every candidate."
+_DRAFTED = re.compile(
+    r"At [0-9a-f]{12} it has [\d,]+ tracked files? and meets \d+ of [\d,]+ bars?\. "
+    f"({re.escape(NEEDLESS)}|{re.escape(DEFERRED)})"
+)
 
 
 class Rejection(JsonModel):
@@ -39,14 +47,26 @@ class Selection(Document):
         description="Kinds covered only by made-up code. The guard wants none."
     )
     keep: dict[Repo, Words] = Field({}, description="Repositories that are always in the set.")
+    never: dict[Repo, Words] = Field({}, description="Repositories that are never in the set.")
     waivers: dict[str, Words] = Field(
         {}, description='Reasons by "kind" or "language/kind". Globs are allowed.'
     )
-    deferred_kinds: list[str] = Field([], description="Kinds left to the run on every candidate.")
+    deferred_kinds: list[str] = Field(
+        [], description="Kinds that only unlocked corpora need to cover."
+    )
+
+
+def is_drafted(reason: str) -> bool:
+    """Whether a rejection's reason is one that `select` drafted, and no person has changed."""
+    return _DRAFTED.fullmatch(reason) is not None
 
 
 def repeated_items(data: Any) -> Iterator[tuple[Place, str]]:
-    """Report names that appear twice in one list."""
+    """Report names that appear twice in one list, or in both `keep` and `never`."""
+    keep, never = (data.get(key) if isinstance(data, dict) else None for key in ("keep", "never"))
+    if isinstance(keep, dict) and isinstance(never, dict):
+        for repo in keep.keys() & never.keys():
+            yield ("never", repo), f'"{repo}" is in keep too. Take it out of one of them.'
     for key in ("lockedSet", "rejected", "deferredKinds"):
         items = data.get(key) if isinstance(data, dict) else None
         seen = set()

@@ -1,5 +1,6 @@
 """A document's text, its line numbers, and the errors that JSON and TOML share."""
 
+import os
 import re
 import unicodedata
 from bisect import bisect_right
@@ -14,6 +15,7 @@ Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: .*)?\r?$", re.M)
+_MERGED_BY_UPDATE = ("manifest.json", "selection.json", "observations.json", "ledger.json")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ class Text:
         if self.content.lstrip().startswith("```"):
             message = "a Markdown code fence was pasted with the text. Delete the ``` lines."
             return [self.problem(self.content.index("```"), message)]
-        message = "a merge conflict is left here. Keep one side, and delete the marker lines."
+        fix = "Keep what each side added, and delete the marker lines."
+        if os.path.basename(self.file) in _MERGED_BY_UPDATE:
+            fix = "Run `corpora update`, which merges the two sides."
+        message = f"a merge conflict is left here. {fix}"
         markers = list(_CONFLICT.finditer(self.content))
         starts = [marker for marker in markers if marker[0].startswith("<")] or markers
         return [self.problem(marker.start(), message) for marker in starts]

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 _LONG_KEY = re.compile(rf"^[ \t\[]*+(?:[^\n.=#]++\.){{{limits.NESTING}}}", re.M)
 
 
-def _statements(content: str) -> Iterator[tuple[int, str]]:
+def statements(content: str) -> Iterator[tuple[int, str]]:
     start = depth = 0
     for token in _TOKEN.finditer(content + "\n"):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
@@ -27,10 +27,10 @@ def _statements(content: str) -> Iterator[tuple[int, str]]:
             start = token.end()
 
 
-def _places(value: Any, place: Place = ()) -> Iterator[Place]:
+def places_in(value: Any, place: Place = ()) -> Iterator[Place]:
     for key, inner in value.items() if isinstance(value, dict) else ():
         yield (*place, key)
-        yield from _places(inner, (*place, key))
+        yield from places_in(inner, (*place, key))
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class TomlSource:
         offsets: dict[Place, int] = {}
         arrays: dict[Place, int] = {}
         table: Place = ()
-        for offset, statement in _statements(self.text.content):
-            places = list(_places(tomllib.loads(statement)))
+        for offset, statement in statements(self.text.content):
+            places = list(places_in(tomllib.loads(statement)))
             if statement.lstrip().startswith("["):
                 table = ()
                 for depth, key in enumerate(places[-1], 1):
