@@ -1,16 +1,19 @@
-"""`check` and `select`, which read documents only."""
+"""`check` and `select`, which read documents only, and the check that measures too."""
 
 import json
 import random
 import sys
 from collections.abc import Iterator
+from functools import partial
 
-from benchmarks.figures import CORPORA, Cost, Figure, side_by_side, timed
-from benchmarks.workspaces import PROJECT, Scratch, workspace
+from benchmarks.figures import CORPORA, Cost, Figure, program, side_by_side, timed
+from benchmarks.workspaces import PROJECT, Scratch, real_entries, workspace
 
 _IMPORTS = "import pydantic, typer\nclass Model(pydantic.BaseModel):\n    field: int"
 _KINDS = [f"kind{number}" for number in range(45)]
 _LANGUAGES = ("go", "java", "csharp", "python", "typescript")
+_PYTHON = ("psf/requests", "pydantic/pydantic", "fastapi/fastapi")
+_MIXED = (*_PYTHON, "spf13/cobra", "sindresorhus/ky")
 
 
 def check() -> Iterator[Figure]:
@@ -56,3 +59,22 @@ def select() -> Iterator[Figure]:
     work = "`select`, 10,000 candidates x 45 kinds, proven"
     yield Figure(work, large.seconds, "s", 12, small.seconds, "1,000")
     yield Figure("The same: memory", large.mebibytes, "MiB", 12, small.mebibytes, "1,000")
+
+
+def update_check() -> Iterator[Figure]:
+    """With the built-in measurer, and with a linter, whose baselines hold every finding."""
+    program("ruff", "pip install ruff")
+    settings = {"graph": "", "ruff": 'measurer = "ruff"\n[measurers.ruff]\npreset = "ruff"\n'}
+    for name, repos in (("graph", _MIXED), ("ruff", _PYTHON)):
+        with workspace(real_entries(repos)) as scratch:
+            scratch.configure(f'languages = "auto"\n{settings[name]}')
+            scratch.run("update", "--select")
+            scratch.run("bless", "--all", "--reason", "A benchmark")
+            scratch.run("report")
+            ours, measuring = side_by_side(
+                partial(scratch.run, "update", "--check"),
+                partial(scratch.run, "measure", "--all", "--check"),
+                rounds=5,
+            )
+        work = f"`update --check`, {name} on {len(repos)} repositories, each with a baseline"
+        yield Figure(work, ours.seconds, "s", 1.2, measuring.seconds, "`measure --all --check`")

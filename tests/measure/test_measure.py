@@ -59,11 +59,11 @@ def test_the_scope_is_the_locked_set_unless_told(project, keys):
     run("measure", "a/one", "--all", expect=2)
 
 
-def test_an_empty_scope_is_an_error_but_for_a_first_measure(project):
+def test_an_empty_scope_is_an_error_but_for_a_first_fetch_or_measure(project):
     project.write("manifest.json", {"corpora": []})
     assert "corpora add" in run("measure", expect=2).err
     project.pin("a/one", ONE, locked=False)
-    assert "--all" in run("fetch", expect=2).err
+    assert "a/one" in run("fetch", expect=0).out
     assert "--all" in run("measure", "--check", expect=2).err
     assert "Nothing is locked" in run("measure", expect=0).err
 
@@ -204,6 +204,8 @@ def test_a_licence_that_the_tree_contradicts_is_never_recorded(project):
 
 def test_after_a_change_it_points_to_the_observations_that_it_left_alone(project, keys):
     run("measure", "--all", expect=0)
-    assert "--all" not in run("measure", expect=0).out
+    project.write("selection.json", "{}")
+    assert "other observation" not in run("measure", expect=0).out
     project.write("observations.json", text(project).replace('"calls": 2', '"calls": 7', 1))
-    assert "corpora measure --all    # 1 other observation" in run("measure", expect=0).out
+    assert "sees in 1 of 2 corpora" in run("measure", "--all", "--check", expect=1).out
+    assert "corpora update    # 1 other observation" in run("measure", expect=0).out

@@ -25,7 +25,7 @@ def test_an_entry_is_filled_in_from_the_tree(project, remotes):
         {"repo": "acme/lib", "sha": sha, "license": "Apache-2.0", "language": "go", "locked": False}
     ]
     assert f"acme/lib  {sha[:12]}  Apache-2.0  go" in ran.out
-    assert "Next:\n  corpora measure acme/lib\n  corpora select --patch | git apply\n" in ran.out
+    assert "Next:\n  corpora update --select\n" in ran.out
     assert ran.err == ""
     project.run("verify", "acme/lib", expect=0)
 
@@ -53,15 +53,15 @@ def test_a_ref_becomes_its_commit(project, remotes, name):
 def test_the_manifest_keeps_its_bytes_and_gains_entries_in_order(project, remotes):
     start = (
         '{\r\n\t"note": "Caf\\u00e9",\r\n\t"corpora": [\r\n\t\t{"note": "first", "locked": true, '
-        f'"repo": "z/z", "sha": "{"a" * 40}", "license": "MIT", "language": "go"}}'
+        f'"repo": "a/z", "sha": "{"a" * 40}", "license": "MIT", "language": "go"}}'
     )
     project.write("manifest.json", start + "\r\n\t]\r\n}\r\n")
     names = ["acme/c", "acme/a", "acme/d", "acme/b"]
     for name in names:
         remotes.commit(name, CODE)
-    assert "corpora measure --all" in project.run("add", *names, expect=0).out
+    project.run("add", *names, expect=0)
     assert (project.root / "manifest.json").read_bytes().startswith(start.encode() + b",\r\n\t\t{")
-    assert entries(project, "repo") == ["z/z", *names]
+    assert entries(project, "repo") == ["a/z", *sorted(names)]
 
 
 def test_one_refusal_does_not_lose_the_others(project, remotes):
@@ -198,7 +198,7 @@ def test_entries_that_another_run_adds_meanwhile_are_kept(project, remotes):
 
     result = corpora.add("acme/lib", progress=Meanwhile())
     assert (result.added, [pin.repo for pin in result.present]) == ((), ["acme/lib"])
-    assert entries(project, "repo") == ["acme/other", "acme/lib"]
+    assert entries(project, "repo") == ["acme/lib", "acme/other"]
 
 
 @pytest.mark.parametrize(
@@ -264,7 +264,7 @@ def test_a_json_array_is_a_list(project, remotes, file):
     assert f'{file}:4: "oops" is not' in project.run("add", "--from", file, expect=2).err
     project.write(file, '["acme/b", "https://github.com/acme/a#readme"]')
     project.run("add", "--from", file, expect=0)
-    assert entries(project, "repo") == ["acme/b", "acme/a"]
+    assert entries(project, "repo") == ["acme/a", "acme/b"]
 
 
 @pytest.mark.parametrize(

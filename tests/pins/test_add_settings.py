@@ -234,7 +234,7 @@ def test_settings_that_another_run_writes_meanwhile_are_kept(project, remotes):
                 corpora.add("acme/lib", name="c/d")
 
     corpora.add("acme/lib", name="a/b", progress=Meanwhile())
-    assert list(settings(project)) == list(entries(project, "sha")) == ["c/d", "a/b"]
+    assert sorted(settings(project)) == list(entries(project, "sha")) == ["a/b", "c/d"]
 
 
 def test_a_setting_of_the_users_is_never_replaced(project, remotes):

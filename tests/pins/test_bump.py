@@ -70,9 +70,9 @@ def test_a_pin_moves_and_the_printed_commands_make_check_pass(project, remotes, 
     assert set(observed) == {f"acme/lib@{old}", f"acme/lib@{new}"}
     project.run("measure", "--check", expect=0)
 
-    assert ran.out.endswith("Next:\n  corpora select --patch | git apply\n  corpora check\n")
+    assert ran.out.endswith("Next:\n  corpora update --select\n")
     project.run("check", expect=1)
-    project.apply_selection()
+    project.run("update", "--select", expect=0)
     project.run("check", expect=0)
 
 
@@ -190,7 +190,7 @@ def test_it_ends_with_a_bless_that_works_for_each_baseline(project, remotes):
     project.run("bless", "acme/lib", "--reason", "first", expect=0)
     for repo in pins(project):
         remotes.commit(repo, {"a.py": "y\n"})
-    _, blessing, _ = project.run("bump", "--json", expect=0).json["next"]
+    blessing, _ = project.run("bump", "--json", expect=0).json["next"]
     assert blessing.startswith("corpora bless acme/lib --measurer lines --reason ")
     assert project.run("diff", "acme/lib").code != 0
     project.run(*shlex.split(blessing)[1:], expect=0)

@@ -18,7 +18,7 @@ def test_from_an_empty_folder_to_a_green_guard(project):
     assert "corpora add" in run("init", expect=0).out
     project.pin("a/one", {"a.py": "import os\nos.getcwd()\n"}, locked=False)
     project.pin("a/two", {"b.py": "def f(x: int) -> int:\n    return g(x.y)\n"}, locked=False)
-    assert "corpora select --patch | git apply" in run("measure", expect=0).out
+    assert "corpora update --select" in run("measure", expect=0).out
     patch = run("select", "--patch", expect=0)
     assert "corpora check" in patch.err
     git(project.root, "apply", stdin=patch.stdout)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from corpora.audit.guard.documents import Documents
 from corpora.audit.guard.notes import referenced_cell, with_sites
 from corpora.audit.guard.targets import GuardFault, GuardTarget, Mutant, faults_for, first
 from corpora.documents.formats.observations import FILES_READ, Observation
-from corpora.model.coverage import Policy
 
 
 def _reading(t: GuardTarget, read: Mapping[str, int] | None) -> Mutant:
@@ -44,7 +44,32 @@ def under_the_floor(t: GuardTarget) -> Mutant:
     return with_sites(t, t.documents, first(keys, "no locked corpus has the cell"), sites)
 
 
-def faults_of(policy: Policy) -> Iterator[GuardFault]:
+def one_under_its_floor(t: GuardTarget) -> Mutant:
+    """Raise a passing cell's floor to one more than its count."""
+    policy, ledger = t.documents.policy, t.documents.ledger
+    assert ledger is not None
+    floors = ledger.floors or {}
+    cell = t.cell(
+        lambda cell: (
+            cell.kind in floors.get(cell.language, {})
+            and policy.of_kind(cell.kind).threshold == "half-best"
+        ),
+        "no cell with a floor passes without a waiver",
+    )
+    raised = {cell.language: {cell.kind: cell.total + 1}}
+    return t.documents._replace(ledger=ledger.model_copy(update={"floors": raised})), cell.name
+
+
+def locked_and_never(t: GuardTarget) -> Mutant:
+    return t.documents.with_selection(never={t.corpus.repo: "Seeded."}), t.corpus.repo
+
+
+def faults_of(documents: Documents) -> Iterator[GuardFault]:
+    policy = documents.policy
+    if documents.ledger and documents.ledger.floors:
+        yield from faults_for("ledger-regression", [one_under_its_floor], [])
+    if documents.selection.never:
+        yield from faults_for("contradictory-selection", [locked_and_never], [])
     if any(part.counts == "reads" for part in policy.each):
         yield from faults_for("no-evidence", [nothing_read], [reads_unknown])
     if policy.parts:

@@ -25,7 +25,7 @@ def require_passing(documents: Documents, guard: Guard) -> CheckResult:
 
 
 def run_faults(target: GuardTarget, guard: Guard) -> list[GuardVerdict]:
-    faults = (*FAULTS, *settings.faults_of(target.documents.policy))
+    faults = (*FAULTS, *settings.faults_of(target.documents))
     return [_verdict(fault, target, guard) for fault in faults]
 
 
