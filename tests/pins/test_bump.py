@@ -168,9 +168,13 @@ def test_a_new_licence_within_the_policy_is_entered_and_told(project, remotes, o
     assert observed[f"acme/lib@{new}"]["license"] == "Apache-2.0"
 
 
-def test_a_licence_that_vanishes_is_a_warning(project, remotes, old):
+def test_a_licence_that_vanishes_keeps_the_pin_until_a_person_has_read_it(project, remotes, old):
     remotes.commit("acme/lib", {"LICENSE": None})
-    assert "MIT is not confirmed: there is no licence file" in project.run("bump", expect=0).err
+    assert "MIT is not confirmed: there is no licence file" in project.run("bump", expect=1).err
+    assert project.read("manifest.json")["corpora"][0]["sha"] == old
+    project.run("bump", "--force", expect=0)
+    remotes.commit("acme/lib", {"README": "later"})
+    assert "MIT is not confirmed" in project.run("bump", expect=0).err
 
 
 def test_an_old_commit_that_is_gone_leaves_the_change_unknown(project, remotes):

@@ -40,7 +40,7 @@ To = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")]
 Force = Annotated[
     bool,
-    typer.Option("--force", help="Move pins whose observation is another tool's, or has drifted."),
+    typer.Option("--force", help="Move despite drift, another tool, or an unclear licence."),
 ]
 
 

@@ -66,21 +66,22 @@ def _show_drift(result: UpdateResult, screen: Screen) -> None:
     observing.show_listed_kinds(measured, screen)
 
 
+def _tally(states: Sequence[str]) -> str:
+    return ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
+
+
 def _rows(result: UpdateResult) -> list[list[Part]]:
     """One row for each thing that was checked: its name, its verdict, and what that rests on."""
     differs = good("updated") if result.saved else bad("stale")
     same, absent = good("current"), dim("none")
-    corpora = result.measured.corpora
-    moved = sum(each.outcome != "unchanged" for each in corpora)
-    changed = f"{moved} of {counted(len(corpora), 'corpus', 'corpora')} new or changed"
+    changed = _tally([each.outcome for each in result.measured.corpora])
     rows: list[list[Part]] = [
         ["Observations", differs if result.measured.changed else same, changed]
     ]
     for measurer in dict.fromkeys(each.measurer for each in result.baselines):
         states: list[str] = [each.state for each in result.baselines if each.measurer == measurer]
-        tally = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
         verdict = same if set(states) == {"current"} else differs
-        rows.append([f"Baselines of {measurer}", verdict, tally])
+        rows.append([f"Baselines of {measurer}", verdict, _tally(states)])
     if result.ledger == "absent":
         is_new = result.saved and any(file.endswith("ledger.json") for file in result.written)
         rows.append(["Ledger", differs if is_new else absent, ""])

@@ -10,7 +10,7 @@ from corpora.model.text import did_you_mean
 from corpora.workspace import Workspace
 
 
-def named(manifest: Manifest, repos: Sequence[str]) -> list[Entry]:
+def named(manifest: Manifest, repos: Sequence[str], *, suggest_add: bool = True) -> list[Entry]:
     """The entries of `owner/name` (in any case) or `owner/name@sha`, in the manifest's order."""
     known = {name.lower(): each for each in manifest.corpora for name in (each.repo, each.key)}
     repos = [repos] if isinstance(repos, str) else repos
@@ -21,7 +21,7 @@ def named(manifest: Manifest, repos: Sequence[str]) -> list[Entry]:
         spellings = [each.repo for each in manifest.corpora]
         ending = [each for each in spellings if each.lower().endswith(f"/{repo.lower()}")]
         hint = did_you_mean(ending[0] if ending else repo.partition("@")[0], spellings)
-        if not hint:
+        if suggest_add and not hint:
             hint = f" `corpora add {checked_repo(repo.partition('@')[0])}` pins it."
         problems.append(f'"{repo}" is not in the manifest.{hint}')
     if problems:

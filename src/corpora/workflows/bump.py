@@ -51,8 +51,9 @@ def bump(
 
     The old commit is measured again beside the new, so the changes are the corpus's and not the
     tool's. A corpus that fails keeps its pin, and so does a locked one whose old commit no longer
-    gives the stored observation. `force` moves such a pin, and those that another measurer
-    observed. `dry_run` writes no document. The selection and the baselines are left as they are.
+    gives the stored observation. `force` moves such a pin, those that another measurer observed,
+    and those whose licence becomes unclear. `dry_run` writes no document. The selection and the
+    baselines are left as they are.
     """
     run = open_run(options)
     workspace, config = run.workspace, run.workspace.config
@@ -65,7 +66,8 @@ def bump(
     moving = [entries[pin.repo].model_copy(update={"sha": pin.sha}) for pin in pins]
     moving = [entry for entry in moving if entry != entries[entry.repo]]
     listed: Sequence[str] | None = listed_kinds(run) if moving else None
-    work = partial(_observe_both, {e.repo: e.pin for e in entries.values()}, config.extra_licenses)
+    old_pins = {entry.repo: entry.pin for entry in entries.values()}
+    work = partial(_observe_both, old_pins, config.extra_licenses, force)
     seen, failed = run.each("Measuring", work, run.jobs(moving, **observers(config)))
 
     moves = [
@@ -126,14 +128,28 @@ def _license_now(tree: Tree, job: Job, extra: Sequence[str]) -> tuple[str, tuple
         raise WrongLicense(message) from None
 
 
-def _observe_both(pins: Mapping[str, Pin], extra: Sequence[str], worker: Worker, job: Job) -> _Both:
+def _was_confirmed(worker: Worker, old: Job, licence: str) -> bool:
+    try:
+        with worker.open(old) as entry:
+            return not confirm(entry.tree, licence)
+    except CorporaError:
+        return False
+
+
+def _observe_both(
+    pins: Mapping[str, Pin], extra: Sequence[str], force: bool, worker: Worker, job: Job
+) -> _Both:
     unstated = replace(job, license=UNSTATED)
     with worker.open(unstated) as entry:
         licence, warnings = _license_now(entry.tree, job, extra)
-    new = observe(worker, unstated)
-    new = new._replace(warnings=warnings + new.warnings)
     tools = tuple(side for side in job.sides if side.name != REFERENCE)
     old = replace(unstated, pin=pins[job.pin.repo], sides=tools)
+    if warnings and not force and _was_confirmed(worker, old, job.license):
+        raise UnknownLicense(
+            f"at {job.pin.sha[:12]}, {warnings[0]} Read its terms. If they still hold, add --force."
+        )
+    new = observe(worker, unstated)
+    new = new._replace(warnings=warnings + new.warnings)
     try:
         return _Both(licence, new, observe(worker, old))
     except CorporaError as error:

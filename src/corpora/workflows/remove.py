@@ -31,7 +31,7 @@ def remove(repos: Sequence[str], *, root: StrPath | None = None) -> RemoveResult
     with drafting() as draft:
         workspace = open_workspace(root)
         before = load_evidence(workspace, measured=False)
-        entries = named(before.manifest, repos)
+        entries = named(before.manifest, repos, suggest_add=False)
         draft_removal(workspace, {entry.repo for entry in entries}, draft)
         after = replace(
             before,
@@ -45,7 +45,7 @@ def remove(repos: Sequence[str], *, root: StrPath | None = None) -> RemoveResult
     known = {each.message for each in _failures(before)}
     command: str | None = "corpora add OWNER/NAME"
     if after.manifest.corpora:
-        has_baselines = any(workspace.evidence.glob("baselines/*/*.txt"))
+        has_baselines = bool(workspace.blessed_measurers())
         command = update_command(after, has_baselines=has_baselines, lost=False)
     return RemoveResult(
         tuple(entry.pin for entry in entries),

@@ -63,6 +63,10 @@ class Workspace:
         """The folder of reports, the ledger, baselines and faults."""
         return self.root / EVIDENCE
 
+    def blessed_measurers(self) -> list[str]:
+        """The measurers that have a folder of baselines, even if `remove` has emptied it."""
+        return sorted(path.name for path in (self.evidence / BASELINES).glob("*") if path.is_dir())
+
     def schema_path(self, name: str) -> Path:
         return self.evidence / "schemas" / f"{name}.schema.json"
 
