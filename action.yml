@@ -124,7 +124,7 @@ runs:
         if [ -n "$SHARD" ]; then flags+=(--shard "$SHARD"); fi
         if [ "$FAIL" = false ]; then flags+=(--exit-zero); fi
         status=0
-        corpora compare --all "${flags[@]}" > "$out/diff-$JOB.json" || status=$?
+        corpora compare "${flags[@]}" > "$out/diff-$JOB.json" || status=$?
         if [ -z "$SHARD" ] && [ -s "$out/diff-$JOB.json" ]; then
           # These exit as the comparison did, and its failures are already annotated.
           unset GITHUB_ACTIONS

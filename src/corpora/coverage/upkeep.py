@@ -1,5 +1,6 @@
 """What bringing the documents up to date would lose, and the command that would do it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from corpora.coverage import proposal
@@ -8,8 +9,9 @@ from corpora.coverage.grid import cells_of
 from corpora.coverage.guard import run_guard
 from corpora.coverage.ledger import cell_losses
 from corpora.coverage.subset import choose
-from corpora.errors import NoQualifyingSubset
-from corpora.model.upkeep import Loss
+from corpora.errors import EmptyScope, NoQualifyingSubset, ToolError
+from corpora.model.pins import Failure
+from corpora.model.upkeep import BaselineState, Loss
 
 ANY_REASON = "TEXT"
 """Stands in for a reason in a command that is printed, and in files that will not be written."""
@@ -42,14 +44,37 @@ def ledger_losses(evidence: Evidence) -> list[Loss]:
     ]
 
 
-def update_command(evidence: Evidence, *, has_baselines: bool, lost: bool) -> str | None:
+def baseline_losses(states: Sequence[BaselineState]) -> list[Loss]:
+    losses = []
+    for each in states:
+        if each.state == "changed":
+            message = f"The {each.measurer} baseline of {each.repo} {each.detail}."
+            losses.append(Loss("baseline", f"{each.measurer}/{each.repo}", message, each.file))
+    return losses
+
+
+def removal_command(evidence: Evidence, failures: Sequence[Failure]) -> tuple[str, ...]:
+    """Offer to remove the pins that failed, if all are new ones that the tool may not be for."""
+    new = {entry.repo for entry in evidence.unmeasured if not entry.locked}
+    for failure in failures:
+        if failure.pin.repo not in new or failure.code not in (ToolError.code, EmptyScope.code):
+            return ()
+    # If the tool has never worked, it is more likely the tool that is wrong.
+    repos = " ".join(failure.pin.repo for failure in failures)
+    return (f"corpora remove {repos}",) if evidence.eligible else ()
+
+
+def update_command(
+    evidence: Evidence, *, has_baselines: bool, lost: bool, select: bool = False
+) -> str | None:
     """The `update` after which the guard passes, or None if a person must first mend something.
 
-    `lost` says that a reason is needed in any case. A workspace with baselines needs no selection.
+    `lost` says that a reason is needed in any case, and `select` that --select is wanted. A
+    workspace with baselines needs no selection.
     """
     command = "corpora update"
     losses: list[Loss] = []
-    if not (has_baselines if evidence.selection is None else _passes(evidence)):
+    if select or not (has_baselines if evidence.selection is None else _passes(evidence)):
         command += " --select"
         try:
             evidence, losses = reselect(evidence, ANY_REASON)

@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpora.documents.formats.observations import FILES_READ
 from corpora.documents.settings.config import Config
 from corpora.errors import ToolError
 from corpora.model.languages import OTHER
 from corpora.model.measurements import UNKNOWN_READS, Measurement
+from corpora.model.results import SideResult
 from corpora.model.trees import Tree
 from corpora.runner.file_scope import in_scope, under
 from corpora.runner.jobs import Job, Side, Worker
 from corpora.runner.sides import completed, run_side
 from corpora.system.file_types import with_file_types
+
+if TYPE_CHECKING:
+    from corpora.cache.entries import Verified
 
 REFERENCE = "reference"
 _EXAMPLES = 3
@@ -69,25 +73,33 @@ def reference_side(job: Job) -> Side:
 
 def observe(worker: Worker, job: Job) -> Seen:
     """Count what each side of a job finds in its corpus."""
-    tools, reference = {}, None
     with worker.open(job) as entry:
-        for side in job.sides:
-            try:
-                if side.name == REFERENCE:
-                    reference = _reference(worker, entry.tree, reference_side(job))
-                else:
-                    tools[side.definition.name] = _count(worker, entry.tree, side)
-            except ToolError as error:
-                if side.name == "tool":  # The only guarded measurer needs no name.
-                    raise
-                raise type(error)(f"{side.definition.name}: {error}") from None
+        return observe_tree(worker, job, entry, {})
+
+
+def observe_tree(
+    worker: Worker, job: Job, entry: "Verified", done: Mapping[str, SideResult]
+) -> Seen:
+    """The same in an open tree. `done` has the result of each measurer that has run already."""
+    tools, reference = {}, None
+    for side in job.sides:
+        name = side.definition.name
+        try:
+            if side.name == REFERENCE:
+                reference = _reference(worker, entry.tree, reference_side(job))
+            else:
+                result = done.get(name) or run_side(worker, entry.tree, side, findings=False)
+                tools[name] = _count(completed(result), entry.tree, side)
+        except ToolError as error:
+            if side.name == "tool":  # The only guarded measurer needs no name.
+                raise
+            raise type(error)(f"{name}: {error}") from None
     tracked = under(entry.tree, job.sides[0].definition.dir).files
     return Seen(len(tracked), tools, reference, tuple(entry.warnings))
 
 
-def _count(worker: Worker, tree: Tree, side: Side) -> Counted:
+def _count(measured: Measurement, tree: Tree, side: Side) -> Counted:
     settings = side.definition.settings
-    measured = completed(run_side(worker, tree, side, findings=False))
     reads, typed, read = measured.reads, typed_tree(tree, side), None
     # An indexer may count files that have no language here, and those were not watched.
     if reads and reads.read is not None and (reads.expected or settings.format != "status"):

@@ -76,5 +76,10 @@ class MeasureResult(NamedTuple):
         return moved or bool(self.pruned or self.kinds_added or self.kinds_removed)
 
     @property
+    def is_by_another_measurer(self) -> bool:
+        """Whether a stored observation is that of another measurer than this run's."""
+        return any(drift.place == ("measurer",) for each in self.corpora for drift in each.drift)
+
+    @property
     def exit_code(self) -> int:
         return exit_code(self.failures, objection=self.checked and self.changed)

@@ -27,7 +27,7 @@ class BaselineState(NamedTuple):
     file: str
     state: Literal["current", "new", "changed", "orphaned"]
     detail: str = ""
-    """What changed."""
+    """What changed, as the end of a sentence about the baseline."""
 
 
 class UpdateResult(NamedTuple):
@@ -46,16 +46,13 @@ class UpdateResult(NamedTuple):
     losses: tuple[Loss, ...] = ()
     newly_locked: tuple[str, ...] = ()
     unlocked: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
     saved: bool = False
     """Whether the files on the disk were brought up to date."""
     written: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
     next: tuple[str, ...] = ()
     """The commands that lead to a passing `update --check`, where commands alone can."""
-
-    @property
-    def failures(self) -> tuple[Failure, ...]:
-        return self.measured.failures
 
     @property
     def is_stale(self) -> bool:

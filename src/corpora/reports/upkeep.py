@@ -148,6 +148,9 @@ def show_updated(result: UpdateResult, screen: Screen) -> None:
     if result.losses:
         screen.line(wary("Accepted:") if result.saved else bad("Losses:"))
         _show_lines([each.message for each in result.losses], screen)
+    changed = [each for each in result.baselines if each.state == "changed"]
+    if changed and not result.saved:
+        screen.line(f"`corpora diff --measurer {changed[0].measurer}` lists the changed findings.")
     if result.check:
         checking.show_warnings(result.check, screen)
         checking.show_failures(result.check.failures, screen)

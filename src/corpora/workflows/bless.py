@@ -1,26 +1,26 @@
 """`corpora bless`: accept what a measurer finds now as its baselines."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, Unpack
 
-from corpora.comparison.baselines import guarded_entries, read_old_side
-from corpora.comparison.comparing import compare_corpus
+from corpora.comparison.baselines import guarded_entries
+from corpora.comparison.blessing import (
+    StoredBaseline,
+    has_same_settings,
+    header_for,
+    refuse_new_defects,
+    stored_baseline,
+)
 from corpora.comparison.running import JobResult, failure_of_job, job_results
-from corpora.documents.formats.baselines import Header, NewerBaseline
-from corpora.errors import CorporaError, InvalidDocument, Refusal, ToolError, UsageError
-from corpora.measurers import revision_of
-from corpora.model.differences import Blessed, BlessResult, Totals
-from corpora.model.measurements import Finding
+from corpora.documents.formats.baselines import Header
+from corpora.errors import CorporaError, ToolError, UsageError
+from corpora.model.differences import Blessed, BlessResult
 from corpora.model.options import Options
 from corpora.model.pins import Failure
-from corpora.model.text import some
 from corpora.runner.jobs import Job, failure_of
 from corpora.runner.run import Run, open_run
 from corpora.workspace import baseline_files
 from corpora.workspace.reading import shown
-
-_BAD_REWRITES = ("broken", "unstable")
 
 
 def bless(
@@ -79,54 +79,27 @@ def bless(
 
 
 def _store(run: Run, job: Job, result: JobResult, reason: str, force: bool) -> Blessed | Failure:
-    definition, now = job.definition("new"), result.sides["new"]
-    record = now.records[0]._replace(opened=frozenset())
-    revision = revision_of(definition.settings.builtin)
-    header = Header(job.pin, definition.name, definition.decisive(), reason, record, revision)
-    path = baseline_files.baseline_path(run.workspace, definition.name, job.pin.repo)
+    header, now = header_for(job, result, reason), result.sides["new"]
+    path = baseline_files.baseline_path(run.workspace, header.measurer, job.pin.repo)
+    outcome: Literal["new", "updated", "unchanged"] = "updated" if path.exists() else "new"
     try:
-        outcome, totals, accepted = _against(path, header, job, result)
-        if definition.settings.reports_defects and not force:
-            _refuse_new_defects(now.findings, accepted)
-        if outcome != "unchanged":
+        stored = stored_baseline(run.workspace, job, result)
+        if not force:
+            refuse_new_defects(job, result, stored)
+        if _is_unchanged(stored, header):
+            outcome = "unchanged"
+        else:
             baseline_files.write_baseline(run.workspace, header, now.findings, now.outputs)
     except CorporaError as error:
         return run.located(failure_of(job.pin, error))
+    totals = stored.difference.totals if stored.difference else None
     return Blessed(job.pin, shown(path), outcome, len(now.findings), totals, result.warnings)
 
 
-def _refuse_new_defects(findings: Sequence[Finding], accepted: Sequence[Finding]) -> None:
-    known = {(each.path, each.kind) for each in accepted if each.kind in _BAD_REWRITES}
-    new = [
-        f"{each.path or 'the tree'} is {each.kind} ({each.message})"
-        for each in findings
-        if each.kind in _BAD_REWRITES and (each.path, each.kind) not in known
-    ]
-    if new:
-        raise Refusal(
-            f"after the rewrite, {some(new, 5)}. Mend the tool, or add --force to accept that."
-        )
-
-
-def _against(
-    path: Path, header: Header, job: Job, result: JobResult
-) -> tuple[Literal["new", "updated", "unchanged"], Totals | None, Sequence[Finding]]:
-    """What blessing does to the stored baseline, and its findings. A damaged one is replaced."""
-    if not path.exists():
-        return "new", None, ()
-    try:
-        with baseline_files.open_baseline(path) as baseline:
-            stored = baseline.header()
-            before = read_old_side(stored, baseline, job.definition("new"), result.sides["new"])
-    except NewerBaseline:
-        raise
-    except InvalidDocument:
-        return "updated", None, ()
-    if stored.pin != header.pin:
-        return "updated", None, before.result.findings
-    corpus = compare_corpus(job, before, result)
+def _is_unchanged(stored: StoredBaseline, header: Header) -> bool:
+    if stored.header is None or (corpus := stored.difference) is None:
+        return False
     # A machine that cannot tell which files were read has no reason to drop that knowledge.
-    same_reads = header.record.read in (None, stored.record.read)
+    same_reads = header.record.read in (None, stored.header.record.read)
     same_run = same_reads and not corpus.differs and not any(corpus.stderr.values())
-    same = same_run and stored._replace(reason=header.reason, record=header.record) == header
-    return "unchanged" if same else "updated", corpus.totals, before.result.findings
+    return same_run and has_same_settings(stored.header, header)

@@ -1,23 +1,28 @@
 """`corpora update`: bring every generated file up to date, or check that each one is."""
 
+from contextlib import nullcontext
 from typing import Unpack
 
-from corpora.coverage.upkeep import ANY_REASON, update_command
+from corpora.comparison.upkeep import BaselineUpkeep
+from corpora.coverage.evidence import Evidence
+from corpora.coverage.upkeep import ANY_REASON, baseline_losses, removal_command, update_command
 from corpora.errors import UsageError
 from corpora.evidence.conflicts import resolve_conflicts
 from corpora.evidence.listed_kinds import listed_kinds
 from corpora.evidence.measuring import against_stored, with_lines
-from corpora.evidence.observing import observe, observers
+from corpora.evidence.observing import observe_tree, observers
 from corpora.evidence.policy import load_evidence
 from corpora.evidence.reasons import checked_reason
 from corpora.evidence.updating import update_ledger, update_selection
 from corpora.evidence.upserting import record, refuse_takeover
+from corpora.model.observing import MeasureResult
 from corpora.model.options import Options
 from corpora.model.upkeep import UpdateResult
 from corpora.runner.run import Run, open_run
+from corpora.system.files import scratch_folder
 from corpora.workflows.check import check as check_documents
 from corpora.workflows.report import update_reports
-from corpora.workspace.drafts import drafting
+from corpora.workspace.drafts import Draft, drafting
 from corpora.workspace.reading import shown
 
 
@@ -41,10 +46,16 @@ def update(
     if options.get("shard"):
         raise UsageError("`update` needs every corpus, so it takes no shard.")
     reason = checked_reason(reason)
-    with drafting() as draft:
+    with drafting() as draft, nullcontext() if check else scratch_folder() as scratch:
         merged = tuple(map(shown, resolve_conflicts(options.get("root"))))
         run = open_run(options | {"all": True}, rerun=check)
-        result = _draft_update(run, check, select, reason, force)._replace(merged=merged)
+        baselines = BaselineUpkeep(run, reason, force, scratch)
+        before = load_evidence(run.workspace, measured=False)
+        measured = _draft_observations(run, before, baselines, check, select, force)
+        result = UpdateResult(measured, check, merged, failures=measured.failures)
+        if result.failures:
+            return result._replace(next=removal_command(before, result.failures))
+        result = _draft_the_rest(result, baselines, draft, reason or ANY_REASON, select)
         if check or result.failures or (result.losses and reason is None):
             return result._replace(next=()) if result.ok else result
         changes = draft.commit(run.workspace.folder, run.workspace.evidence)
@@ -58,38 +69,58 @@ def update(
     )
 
 
-def _draft_update(
-    run: Run, check: bool, select: bool, reason: str | None, force: bool
-) -> UpdateResult:
-    """Draft every file as if each loss had a reason. The caller decides whether to keep them."""
-    workspace, config = run.workspace, run.workspace.config
-    before = load_evidence(workspace, measured=False)
+def _draft_observations(
+    run: Run, before: Evidence, baselines: BaselineUpkeep, check: bool, select: bool, force: bool
+) -> MeasureResult:
+    workspace, config, stored = run.workspace, run.workspace.config, before.observations
     entries = run.scope(())
     if not (check or force):
-        refuse_takeover(before.observations, {entry.key for entry in entries}, config)
+        refuse_takeover(stored, {entry.key for entry in entries}, config)
+    locked, jobs = {entry.repo for entry in run.manifest.locked}, []
+    # Any corpus may get locked, and the guarded measurers run on it anyway.
+    in_case = [name for name in baselines.measurers if select and name in config.guarded]
+    for entry in entries:
+        due = [*baselines.unreviewed(entry.repo, locked), *in_case]
+        jobs.append(baselines.job(entry, observers(config), due))
     listed = listed_kinds(run)
-    results, failures = run.each("Measuring", observe, run.jobs(entries, **observers(config)))
-    seen = {job.pin: each for job, each in results.items()}
-    fresh = against_stored(run, before.observations, seen, failures, listed, prune=not check)
+    seen, failures = baselines.measure(jobs, observe_tree)
+    fresh = against_stored(run, stored, seen, failures, listed, prune=not check)
     measured = with_lines(fresh.result, workspace)._replace(checked=check)
-    if failures:
-        return UpdateResult(measured, check)
     if measured.changed or not check:
         record(workspace, measured, fresh.observations, fresh.kinds)
-    why = reason or ANY_REASON
-    measured_evidence = load_evidence(workspace)
-    selected, losses = update_selection(workspace, measured_evidence, why, select=select)
-    ledger, ledger_losses = update_ledger(workspace, selected, why)
-    was, now = ({entry.repo for entry in each.manifest.locked} for each in (before, selected))
-    command = update_command(measured_evidence, has_baselines=False, lost=False)
-    return UpdateResult(
-        measured,
-        check,
+    return measured
+
+
+def _draft_the_rest(
+    result: UpdateResult, baselines: BaselineUpkeep, draft: Draft, reason: str, select: bool
+) -> UpdateResult:
+    """Draft each file as if every loss were accepted. The caller decides whether to keep them."""
+    run, workspace = baselines.run, baselines.run.workspace
+    evidence = load_evidence(workspace)
+    selected, losses = update_selection(workspace, evidence, reason, select=select)
+    was, locked = ({entry.repo for entry in each.manifest.locked} for each in (evidence, selected))
+    jobs = []
+    for entry in run.manifest.corpora:
+        if due := baselines.unreviewed(entry.repo, locked):
+            jobs.append(baselines.job(entry, {}, due))
+    _, failures = baselines.measure(jobs, observe_tree) if jobs else ({}, ())
+    states, refusals = baselines.finish(locked, draft)
+    if failures or refusals:
+        return result._replace(failures=failures + refusals)
+    ledger, ledger_losses = update_ledger(workspace, selected, reason)
+    changed = baseline_losses(states)
+    command = update_command(
+        evidence, has_baselines=bool(states), lost=bool(changed), select=select
+    )
+    if command and result.measured.is_by_another_measurer:
+        command += " --force"
+    return result._replace(
+        baselines=states,
         check=check_documents(root=workspace.root) if selected.selection else None,
         ledger=ledger,
         reports=update_reports(workspace),
-        losses=(*losses, *ledger_losses),
-        newly_locked=tuple(sorted(now - was)),
-        unlocked=tuple(sorted(was - now)),
+        losses=(*changed, *losses, *ledger_losses),
+        newly_locked=tuple(sorted(locked - was)),
+        unlocked=tuple(sorted(was - locked)),
         next=(command,) if command else (),
     )
