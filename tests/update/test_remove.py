@@ -14,7 +14,7 @@ def test_all_that_belongs_to_a_pin_goes_and_the_cost_is_told(workspace):
     workspace.write("corpora/deps/acme+go.txt", "# frozen\n")
     edit(workspace, "selection.json", keep={"acme/go": "The only Go."})
     ran = workspace.run("remove", "ACME/go", expect=0)
-    assert "costs the locked set 2 cells" in ran.out
+    assert "counts less in 2 cells, and nothing in 2 of them" in ran.out
     assert "go/D1: 20 -> 0" in ran.out
     assert "acme/go (keep): The only Go." in ran.out
     after = files(workspace)

@@ -11,6 +11,7 @@ import pytest
 import corpora
 from corpora.runner import file_scope
 from tests.support.repos import git
+from tests.support.tools import executable
 from tests.update.living import (
     LEDGER,
     SETTINGS,
@@ -25,6 +26,7 @@ from tests.update.living import (
 
 BASELINE = "corpora/baselines/lint/acme+py.txt"
 FEW_IN_GO = r"/a\.go:([2-9]|..): D1/d"
+BOTH_IN_PYTHON = {"acme/py": "Wanted.", "acme/spare": "Wanted."}
 KILLED_AT_A_RENAME = """
 import os, signal, sys
 from corpora.cli import main
@@ -62,7 +64,7 @@ def test_each_corpus_is_measured_once_for_its_counts_and_its_baseline(workspace,
         assert (sorted(measured), files(workspace)) == (list(pins(workspace)), before)
 
     measured.clear()
-    edit(workspace, "selection.json", keep={"acme/spare": "Wanted."})
+    edit(workspace, "selection.json", keep=BOTH_IN_PYTHON)
     assert corpora.update(select=True).newly_locked == ("acme/spare",)
     assert sorted(measured) == list(pins(workspace))
     workspace.run("diff", "acme/spare", expect=0)
@@ -115,10 +117,52 @@ def test_check_fails_on_each_stale_file_and_update_mends_it(workspace):
 
 def test_locking_what_a_person_rejected_needs_a_reason(workspace):
     rejected = [{"repo": "acme/spare", "reason": "Never lock."}]
-    edit(workspace, "selection.json", rejected=rejected, keep={"acme/spare": "Wanted."})
+    edit(workspace, "selection.json", rejected=rejected, keep=BOTH_IN_PYTHON)
     assert losses(workspace, "--select") == [("rejection", "acme/spare")]
     workspace.run("update", "--select", "--reason", "It is needed now.", expect=0)
     assert pins(workspace)["acme/spare"]["note"] == "Once rejected: Never lock."
+
+
+def test_a_cheaper_set_that_would_lose_coverage_leads_to_the_update_that_keeps_it(workspace):
+    workspace.remotes.commit("acme/wide", source("a.go", 30, 30) | source("a.py", 1, 1))
+    workspace.run("add", "acme/wide", expect=0)
+    ran = workspace.run("update", "--select", expect=1)
+    assert "python/D1 counts 1, under its floor of 12." in ran.out
+    assert not follow(workspace, ran)
+    workspace.run("update", "--check", expect=0)
+
+
+def test_the_baselines_of_a_measurer_that_is_gone_are_a_loss(workspace):
+    workspace.configure(SETTINGS.replace('"lint"', '"renamed"').replace(".lint", ".renamed"))
+    ran = workspace.run("update", "--check", expect=1)
+    assert "baseline of acme/go goes, since the configuration no longer has" in ran.out
+    assert follow(workspace, ran)
+    workspace.run("update", "--check", expect=0)
+
+
+def test_the_baselines_of_a_second_measurer_follow_the_locks(workspace):
+    workspace.run("bless", "--measurer", "graph", "--reason", "First.", expect=0)
+    edit(workspace, "selection.json", keep=BOTH_IN_PYTHON)
+    written = corpora.update(select=True).written
+    assert "corpora/baselines/graph/acme+spare.txt" in written
+    workspace.run("diff", "--measurer", "graph", expect=0)
+
+
+def test_a_newly_broken_rewrite_needs_force_as_well_as_a_reason(project):
+    def formatter(script):
+        executable(project.root / "format", script)
+
+    project.pin("acme/py", {"a.py": "x\n"})
+    project.configure(
+        'languages = "auto"\nmeasurer = "format"\n[measurers.format]\nformat = "tree"\n'
+        'command = ["{root}/format"]\nverify = ["grep", "-q", "x", "{file}"]\n'
+    )
+    formatter("cat a.py > /dev/null; echo xx > a.py")
+    project.run("bless", "--reason", "First.", expect=0)
+    formatter("cat a.py > /dev/null; echo y > a.py")
+    assert "a.py is broken" in project.run("update", "--reason", "Meant.", expect=1).err
+    project.run("update", "--reason", "Meant.", "--force", expect=0)
+    project.run("update", "--check", expect=0)
 
 
 def test_one_corpus_that_fails_keeps_every_file_as_it_was(workspace):
@@ -190,7 +234,7 @@ def test_a_full_disk_or_a_kill_loses_nothing_and_the_next_run_finishes(workspace
         assert "No space left on device" in workspace.run(*command, expect=3).err
     assert files(workspace) == before
 
-    for renames in range(0, len(written), 2):
+    for renames in (1, 2, 4):
         restore()
         argv = [sys.executable, "-c", KILLED_AT_A_RENAME, str(renames), *command]
         assert subprocess.run(argv, capture_output=True).returncode == -signal.SIGKILL

@@ -109,7 +109,8 @@ class BaselineUpkeep:
             # The findings are those that were accepted, so their reason stands.
             header = header._replace(reason=stored.header.reason)
         elif os.path.lexists(path):
-            state = state._replace(state="changed", detail=_what_changed(stored, job.pin))
+            detail, has_diff = _what_changed(stored, job.pin), stored.difference is not None
+            state = state._replace(state="changed", detail=detail, has_diff=has_diff)
         if self.scratch is not None:
             if not self.force:
                 refuse_new_defects(job, result, stored)

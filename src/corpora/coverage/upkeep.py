@@ -72,6 +72,11 @@ def update_command(
     `lost` says that a reason is needed in any case, and `select` that --select is wanted. A
     workspace with baselines needs no selection.
     """
+    if select:
+        # If only choosing again would lose something, the way that loses nothing comes first.
+        plain = update_command(evidence, has_baselines=has_baselines, lost=lost)
+        if plain == "corpora update":
+            return plain
     command = "corpora update"
     losses: list[Loss] = []
     if select or not (has_baselines if evidence.selection is None else _passes(evidence)):

@@ -28,6 +28,8 @@ class BaselineState(NamedTuple):
     state: Literal["current", "new", "changed", "orphaned"]
     detail: str = ""
     """What changed, as the end of a sentence about the baseline."""
+    has_diff: bool = False
+    """Whether `diff` can show the changes."""
 
 
 class UpdateResult(NamedTuple):

@@ -10,7 +10,7 @@ from corpora.reports import checking, observing
 from corpora.reports.differences.notices import REVISED
 from corpora.reports.screen import Part, Screen, bad, dim, failures_json, good, strong, wary
 
-_MOST_LINES = 20
+_MOST_LINES = 12
 _MOST_DRIFT = 6
 
 
@@ -22,7 +22,10 @@ def updated_json(result: UpdateResult) -> dict[str, Any]:
         "deleted": result.deleted,
         "merged": result.merged,
         "corpora": observing.as_json(result.measured)["corpora"],
-        "baselines": [each._asdict() for each in result.baselines],
+        "baselines": [
+            {"measurer": each.measurer, "repo": each.repo, "file": each.file, "state": each.state}
+            for each in result.baselines
+        ],
         "check": checking.as_json(result.check) if result.check else None,
         "ledger": result.ledger,
         "reports": {each.file: each.state for each in result.reports},
@@ -104,6 +107,24 @@ def _show_files(written: Sequence[str], deleted: Sequence[str], screen: Screen) 
             screen.line(f"{verb} {some(files)}.")
 
 
+def _show_losses(result: UpdateResult, screen: Screen) -> None:
+    for verb, repos in (("lock", result.newly_locked), ("unlock", result.unlocked)):
+        if repos:
+            done = f"{verb.title()}ed" if result.saved else f"Would {verb}"
+            screen.line(f"{done} {some(repos)}.")
+    if result.losses:
+        screen.line(wary("Accepted:") if result.saved else bad("Losses:"))
+    # Each sort is shortened alone, so that many baselines cannot hide a lost cell.
+    for code in dict.fromkeys(each.code for each in result.losses):
+        _show_lines([each.message for each in result.losses if each.code == code], screen)
+    if result.saved:
+        return
+    if result.unlocked and any(each.code in ("cell", "floor") for each in result.losses):
+        screen.line("A corpus stays locked if it is under keep in selection.json.")
+    for name in sorted({each.measurer for each in result.baselines if each.has_diff}):
+        screen.line(f"`corpora diff --measurer {name}` lists the findings that changed.")
+
+
 def _show_outcome(result: UpdateResult, screen: Screen) -> None:
     guard_fails = result.check is not None and not result.check.ok
     if result.saved:
@@ -141,16 +162,7 @@ def show_updated(result: UpdateResult, screen: Screen) -> None:
     _show_drift(result, screen)
     screen.table(("What", "State", ""), _rows(result))
     screen.line()
-    for verb, repos in (("lock", result.newly_locked), ("unlock", result.unlocked)):
-        if repos:
-            done = f"{verb.title()}ed" if result.saved else f"Would {verb}"
-            screen.line(f"{done} {some(repos)}.")
-    if result.losses:
-        screen.line(wary("Accepted:") if result.saved else bad("Losses:"))
-        _show_lines([each.message for each in result.losses], screen)
-    changed = [each for each in result.baselines if each.state == "changed"]
-    if changed and not result.saved:
-        screen.line(f"`corpora diff --measurer {changed[0].measurer}` lists the changed findings.")
+    _show_losses(result, screen)
     if result.check:
         checking.show_warnings(result.check, screen)
         checking.show_failures(result.check.failures, screen)
@@ -182,15 +194,15 @@ def show_removed(result: RemoveResult, screen: Screen) -> None:
     screen.line()
     if result.cells:
         gone = sum(new == 0 for _, new in result.cells.values())
-        cost = f"{counted(gone, 'cell')}, and lowers the count of {len(result.cells) - gone}."
-        screen.line(strong("That costs the locked set "), cost)
+        fall = f"The locked set now counts less in {counted(len(result.cells), 'cell')}"
+        screen.line(strong(f"{fall}, and nothing in {gone} of them:" if gone else f"{fall}:"))
         cells = sorted(result.cells.items(), key=lambda item: item[1][1] / item[1][0])
         _show_lines([f"{name}: {old} -> {new}" for name, (old, new) in cells], screen)
     else:
         screen.line("That costs the locked set no coverage.")
-    # The cells that the ledger misses have just been listed.
-    if failures := [each for each in result.failures if each.code != "ledger-regression"]:
-        screen.line(wary("`check` now fails:"))
-        _show_lines([each.message for each in failures], screen)
     if result.next:
         screen.next_steps(*result.next)
+    # The cells that the ledger misses have just been listed.
+    elif failures := [each for each in result.failures if each.code != "ledger-regression"]:
+        screen.line(wary("`check` now fails, and choosing again cannot mend that:"))
+        _show_lines([each.message for each in failures], screen)

@@ -57,7 +57,7 @@ def update(
             return result._replace(next=removal_command(before, result.failures))
         result = _draft_the_rest(result, baselines, draft, reason or ANY_REASON, select)
         if check or result.failures or (result.losses and reason is None):
-            return result._replace(next=()) if result.ok else result
+            return result
         changes = draft.commit(run.workspace.folder, run.workspace.evidence)
     evidence = load_evidence(run.workspace)
     command = update_command(evidence, has_baselines=bool(result.baselines), lost=False)
@@ -109,12 +109,7 @@ def _draft_the_rest(
         return result._replace(failures=failures + refusals)
     ledger, ledger_losses = update_ledger(workspace, selected, reason)
     changed = baseline_losses(states)
-    command = update_command(
-        evidence, has_baselines=bool(states), lost=bool(changed), select=select
-    )
-    if command and result.measured.is_by_another_measurer:
-        command += " --force"
-    return result._replace(
+    result = result._replace(
         baselines=states,
         check=check_documents(root=workspace.root) if selected.selection else None,
         ledger=ledger,
@@ -122,5 +117,12 @@ def _draft_the_rest(
         losses=(*changed, *losses, *ledger_losses),
         newly_locked=tuple(sorted(locked - was)),
         unlocked=tuple(sorted(was - locked)),
-        next=(command,) if command else (),
     )
+    if result.ok:
+        return result
+    command = update_command(
+        evidence, has_baselines=bool(states), lost=bool(changed), select=select
+    )
+    if command and result.measured.is_by_another_measurer:
+        command += " --force"
+    return result._replace(next=(command,) if command else ())
