@@ -1,8 +1,9 @@
 """The baselines' part of `update`: which are due, how each compares, and their new content."""
 
+import gc
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -74,7 +75,8 @@ class BaselineUpkeep:
     ) -> tuple[dict[Pin, T], tuple[Failure, ...]]:
         """Run the jobs, and review their baselines. Return what `observe` makes of other sides."""
         observed, failures = {}, {}
-        with closing(self.run.stream("Measuring", partial(_run_once, observe), jobs)) as ended:
+        stream = self.run.stream("Measuring", partial(_run_once, observe), jobs)
+        with _few_collections(), closing(stream) as ended:
             for job, outcome in ended:
                 if isinstance(outcome, Failure):
                     failures[job] = outcome
@@ -151,6 +153,17 @@ class BaselineUpkeep:
                 states.append(state)
                 draft.put(path, None)
         return tuple(states), tuple(failures)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Findings hold no cycles, and searching them for some takes a third of a large run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _baseline_jobs(job: Job) -> list[Job]:
