@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 import corpora
+from tests.support.documents import sound
 from tests.support.workspaces import COMMAND, run
 
 ONE = {"a.py": "import os\nos.getcwd()\n", "docs/b.py": "f()\n"}
@@ -204,7 +205,7 @@ def test_a_licence_that_the_tree_contradicts_is_never_recorded(project):
 
 def test_after_a_change_it_points_to_the_observations_that_it_left_alone(project, keys):
     run("measure", "--all", expect=0)
-    project.write("selection.json", "{}")
+    project.write("selection.json", sound().selection)
     assert "other observation" not in run("measure", expect=0).out
     project.write("observations.json", text(project).replace('"calls": 2', '"calls": 7', 1))
     assert "sees in 1 of 2 corpora" in run("measure", "--all", "--check", expect=1).out

@@ -20,7 +20,7 @@ def test_from_an_empty_folder_to_a_green_guard(project):
     project.pin("a/two", {"b.py": "def f(x: int) -> int:\n    return g(x.y)\n"}, locked=False)
     assert "corpora update --select" in run("measure", expect=0).out
     patch = run("select", "--patch", expect=0)
-    assert "corpora check" in patch.err
+    assert "corpora update" in patch.err
     git(project.root, "apply", stdin=patch.stdout)
     assert run("check", "--json", expect=0).json["checkedCorpora"] == 2
     selection = project.read("selection.json")
