@@ -20,6 +20,7 @@ BENCHMARKS = {
     "fetch": "fetching.cold",
     "check": "deciding.check",
     "select": "deciding.select",
+    "update": "deciding.update_check",
     "diff": "diffing.run",
     "verdicts": "diffing.with_verdicts",
     "ruff": "comparing.ruff",
