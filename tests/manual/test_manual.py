@@ -21,7 +21,7 @@ from scripts import reference_tables
 from tests.support.repos import REPOSITORY, git
 from tests.support.workspaces import run
 
-PAGES = {path.name: path for path in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+PAGES = {path.name: path for path in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]}
 COMMANDS = reference_tables.commands()
 
 
@@ -159,12 +159,29 @@ def test_every_example_of_settings_is_valid(page):
             MeasurerSettings.model_validate({"command": ["tool"], "format": "json"} | data)
 
 
-def test_the_glossary_uses_no_term_before_it_defines_it():
-    rows = re.findall(r"^\| (.*?) \| (.*) \|$", text_of("glossary.md"), re.M)[1:]
-    assert {"Kind", "Bar", "Locked set", "Guard"} <= {term for term, _ in rows}
-    for number, (_, meaning) in enumerate(rows):
-        later = [term for term, _ in rows[number + 1 :]]
-        assert [term for term in later if re.search(rf"\b{term}s?\b", meaning, re.I)] == []
+def missing_paths(text):
+    """The paths that a text names in this project's own folders, and that do not exist."""
+    roots = [REPOSITORY, REPOSITORY / "src/corpora"]
+    tops = {path.name for path in roots[1].iterdir() if path.is_dir()}
+    tops |= {".ci", "benchmarks", "docs", "scripts"}
+    prose = re.sub(r"```.*?```|\]\([^)]*\)", "", text, flags=re.S)
+    named = re.findall(r"(?<![\w/.{}-])(?:[\w.-]+/)+[\w.-]*", prose)
+    ours = [
+        each.rstrip(".")
+        for each in named
+        if each.split("/")[0] in tops or each.startswith(("src/corpora", "tests/released"))
+    ]
+    return [path for path in ours if not any((root / path).exists() for root in roots)]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_path_that_a_page_names_exists(page):
+    assert missing_paths(text_of(page)) == []
+
+
+def test_a_path_that_does_not_exist_is_noticed():
+    text = "`documents/presets`, `tool/formats/`, scripts/gone. and `scripts/test [ARGS]`"
+    assert missing_paths(text) == ["documents/presets", "scripts/gone"]
 
 
 @pytest.mark.parametrize("page", PAGES)

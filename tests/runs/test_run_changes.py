@@ -101,9 +101,12 @@ def test_paths_hold_for_a_command_that_takes_none(scan):
 def test_nothing_is_blessed_if_no_corpus_has_a_file_for_the_tool(scan):
     scan.configure('files = ["*.pyy"]', command=["./tool", "{file}"])
     assert "no corpus has a file for the tool" in scan.bless(expect=3).err
+    assert "no corpus has a file for the tool" in scan.run("measure", expect=3).err
     assert not (scan.project.root / "corpora/baselines").exists()
     scan.project.pin("acme/two", {"a.pyy": "# TODO\n"})
     assert "Blessed 2 of 2" in scan.bless().out
+    scan.run("measure", expect=0)
+    scan.run("measure", "acme/one", expect=0)
 
 
 def test_reduce_reads_a_language_from_the_file_types(project):

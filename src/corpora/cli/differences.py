@@ -15,7 +15,6 @@ from corpora.model.cases import BisectResult
 from corpora.model.differences import DiffResult
 from corpora.reports.differences import text
 from corpora.reports.differences.filter import narrowed
-from corpora.reports.differences.json import write_json
 from corpora.reports.differences.patches import write_patch
 
 _PAGE_CONTEXT = 3
@@ -49,6 +48,8 @@ class View(NamedTuple):
             complain(shown.failures)
         match self.form:
             case Format.JSON:
+                from corpora.reports.differences.json import write_json
+
                 write_json(shown, out())
             case Format.MARKDOWN:
                 from corpora.reports.differences.markdown import as_markdown

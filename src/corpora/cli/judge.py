@@ -11,12 +11,10 @@ import typer
 import corpora
 from corpora.cli.options import ACCESS, Json, MeasurerName, shared
 from corpora.cli.output import complain, out
-from corpora.comparison.judging import Decision, single_groups
-from corpora.model.groups import Group
+from corpora.model.groups import Decision, Group, single_groups
 from corpora.model.options import Options
 from corpora.model.text import counted, printable
 from corpora.reports.differences import text, wording
-from corpora.reports.differences.json import write_json
 from corpora.reports.screen import dim, good
 
 if TYPE_CHECKING:
@@ -85,6 +83,8 @@ def judge_command(
     drawn = result.comparison if sample else None
     complain(drawn.failures if drawn else ())
     if json and drawn:
+        from corpora.reports.differences.json import write_json
+
         write_json(drawn, out())
     elif json:
         recorded = [{"repo": repo, **msgspec.to_builtins(each)} for repo, each in result.recorded]

@@ -3,9 +3,8 @@
 import hashlib
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from msgspec.structs import replace as replace_fields
 
@@ -15,8 +14,8 @@ from corpora.comparison.running import failure_of_job, job_results
 from corpora.comparison.verdicts import VerdictIndex, add_verdicts, stored_verdicts, verdict_on
 from corpora.documents.formats.verdicts import Verdict
 from corpora.errors import UsageError
-from corpora.model.differences import Change, CorpusDiff, DiffResult, SideNames, change_ids
-from corpora.model.groups import Group, Member
+from corpora.model.differences import Change, CorpusDiff, DiffResult, SideNames
+from corpora.model.groups import Decision, Group, Member, single_groups
 from corpora.model.kinds import matches
 from corpora.model.measurements import Finding
 from corpora.model.pins import Failure, Pin
@@ -28,19 +27,6 @@ from corpora.workspace import Workspace
 from corpora.workspace.verdict_files import edit_verdicts
 
 _SHORTEST_ID = 4
-
-
-def single_groups(result: DiffResult) -> Iterator[tuple[str, Group]]:
-    """Each change by its id, as a group of its own."""
-    for corpus in result.corpora:
-        ids = [*corpus.ids, *change_ids(corpus.pin.repo, corpus.run_changes)]
-        for change_id, change in zip(ids, [*corpus.changes, *corpus.run_changes], strict=True):
-            finding = change.finding
-            group = Group(
-                finding.kind, change.status, finding.message, batches=[(corpus, [change])]
-            )
-            group.id = change_id
-            yield change_id, group
 
 
 def groups_named(result: DiffResult, ids: Sequence[str]) -> list[Group]:
@@ -92,14 +78,6 @@ class Judge:
         for repo, own in by_repo.items():
             add_verdicts(self._workspace, self._result.sides.measurer, repo, list(own.values()))
             self.recorded += [(repo, verdict) for verdict in own.values()]
-
-
-class Decision(NamedTuple):
-    """A person's answer on a group. "each" asks to go through its changes one by one."""
-
-    action: str
-    """One of "right", "wrong", "each", "skip" and "quit"."""
-    reason: str = ""
 
 
 def walk(judge: Judge, result: DiffResult, ask: Callable[[Group, int], Decision]) -> None:

@@ -24,7 +24,12 @@ def _listed_by(run: Run, name: str) -> list[str]:
 
     build = run.working_build(name)
     with run.built([build] if build else []) as folders:
-        return list_kinds(settings, run.workspace.root, logs_dir(run.cache), *folders) or []
+        return (
+            list_kinds(
+                settings, run.workspace.root, logs_dir(run.cache), *folders, hidden=[run.cache]
+            )
+            or []
+        )
 
 
 def with_functions(

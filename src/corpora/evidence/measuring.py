@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpora.documents.formats.observations import Observation, Observations
+from corpora.errors import ToolError
 from corpora.evidence.drift import keeping_reads
 from corpora.evidence.entries import observation_of, warnings_of
 from corpora.evidence.listed_kinds import with_earlier_functions, with_functions
@@ -12,6 +13,7 @@ from corpora.evidence.upserting import summarise
 from corpora.model.measurements import UNKNOWN_READS
 from corpora.model.observing import MeasureResult, Observed
 from corpora.model.pins import Failure, Pin
+from corpora.runner.jobs import failure_of
 from corpora.runner.run import Run
 from corpora.workspace import Workspace
 from corpora.workspace.reading import read_json
@@ -38,6 +40,10 @@ def against_stored(
     """Make the observations of a run, and compare them with the stored ones. Nothing is written."""
     workspace, config = run.workspace, run.workspace.config
     entries = {entry.pin: entry for entry in run.manifest.corpora}
+    if not run.options.get("shard") and _tested_nothing(seen, stored):
+        error = ToolError('no corpus has a file for the tool. Correct "files" or "languages".')
+        failures += tuple(run.located(failure_of(pin, error)) for pin in seen)
+        seen = {}
     fresh = [observation_of(entries[pin], each, config, listed) for pin, each in seen.items()]
     own = with_functions(listed, config, seen.values())
     listed = with_earlier_functions(own, workspace, stored, (each.key for each in fresh))
@@ -49,6 +55,17 @@ def against_stored(
     result = summarise(workspace, stored, fresh, listed, failures, prune=prune, warnings=warnings)
     result = result._replace(corpora=tuple(_with_reads(c, seen[c.pin]) for c in result.corpora))
     return MeasuredRun(result, fresh, listed, own)
+
+
+def _tested_nothing(seen: Mapping[Pin, Seen], stored: Observations) -> bool:
+    """A corpus with no file for the tool is fine beside others, measured now or before."""
+    for each in seen.values():
+        for measured in each.measurements:
+            reads = measured.reads
+            if reads is None or reads.expected or not reads.idle or any(measured.counts.values()):
+                return False
+    others = (each.status for each in stored.observations.values() if each.pin not in seen)
+    return not any(any({**(s.files_read or {}), **s.edges_by_kind}.values()) for s in others)
 
 
 def _with_reads(observed: Observed, seen: Seen) -> Observed:

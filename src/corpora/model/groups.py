@@ -13,7 +13,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from corpora.model.causes import cause_of
-from corpora.model.differences import Change, CorpusDiff, Judgement
+from corpora.model.differences import Change, CorpusDiff, DiffResult, Judgement, change_ids
 from corpora.model.measurements import CRASH_KINDS, Crash
 from corpora.model.pins import Failure
 
@@ -118,6 +118,27 @@ def groups_of(corpora: Sequence[CorpusDiff], failures: Sequence[Failure] = ()) -
         groups += _by_cause(kind, status, own)
     groups.sort(key=_urgency)
     return _crash_groups(corpora, failures) + groups
+
+
+def single_groups(result: DiffResult) -> Iterator[tuple[str, Group]]:
+    """Each change by its id, as a group of its own."""
+    for corpus in result.corpora:
+        ids = [*corpus.ids, *change_ids(corpus.pin.repo, corpus.run_changes)]
+        for change_id, change in zip(ids, [*corpus.changes, *corpus.run_changes], strict=True):
+            finding = change.finding
+            group = Group(
+                finding.kind, change.status, finding.message, batches=[(corpus, [change])]
+            )
+            group.id = change_id
+            yield change_id, group
+
+
+class Decision(NamedTuple):
+    """A person's answer on a group. "each" asks to go through its changes one by one."""
+
+    action: str
+    """One of "right", "wrong", "each", "skip" and "quit"."""
+    reason: str = ""
 
 
 def _urgency(group: Group) -> tuple[object, ...]:

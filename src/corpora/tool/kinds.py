@@ -20,6 +20,8 @@ def list_kinds(
     project: Path,
     logs: Path | None = None,
     folders: Mapping[str, Path] | None = None,
+    *,
+    hidden: Sequence[Path] = (),
 ) -> list[str] | None:
     """What `kinds-command` prints, sorted, or None if there is no such command.
 
@@ -28,7 +30,7 @@ def list_kinds(
     if not settings.kinds_command:
         return None
     with run_directory(
-        settings, Context(project, logs=logs, folders=folders or {}), "kinds-command"
+        settings, Context(project, logs=logs, folders=folders or {}, hidden=hidden), "kinds-command"
     ) as directory:
         outcome = directory.run(settings.kinds_command, cwd=directory.project)
         if ending := bad_ending(outcome):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
-from corpora.comparison.judging import Decision, Judge, draw_sample, groups_named, walk
+from corpora.comparison.judging import Judge, draw_sample, groups_named, walk
 from corpora.comparison.saved import merge_differences
 from corpora.comparison.verdicts import (
     add_verdicts,
@@ -17,7 +17,7 @@ from corpora.documents.formats.verdicts import Verdict, exported_verdicts
 from corpora.documents.text.json_text import JsonSource
 from corpora.errors import UsageError
 from corpora.model.differences import DiffResult
-from corpora.model.groups import Group
+from corpora.model.groups import Decision, Group
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import exit_code
 from corpora.model.subjects import Answer

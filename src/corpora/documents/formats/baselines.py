@@ -37,6 +37,7 @@ _FINDING = re.compile(
 _OUTPUT = re.compile(r"(rewritten|created|deleted) output:(?: (.+))?")
 _NUMBER = re.compile(r"-?[0-9]{1,400}(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _ESCAPE = re.compile(r"\\(?:[\\tnr]|x[0-9a-f]{2}|u[0-9a-f]{4})?|[\ud800-\udfff\x00]")
+_decode_fix = msgspec.json.Decoder(tuple[Edit, ...]).decode
 _NAMED = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\r"}
 
 
@@ -286,6 +287,8 @@ class Decoder:
 
 def _fix(text: str) -> tuple[Edit, ...]:
     try:
+        if "\\udc" not in text:  # msgspec is far quicker, but refuses the stand-in of a stray byte.
+            return _decode_fix(text)
         return msgspec.convert(json.loads(text), tuple[Edit, ...])
     except (ValueError, RecursionError):
         raise ValueError("has a fix that is not a list of edits") from None
