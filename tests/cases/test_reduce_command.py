@@ -128,7 +128,9 @@ def test_a_crash_keeps_its_signature(scan, command):
 
 def test_a_formatters_difference(scan):
     scan.configure(form="tree")
-    rewrite = "for p in map(pathlib.Path, files): p.write_text(p.read_text().replace('=', ':='){})"
+    rewrite = (
+        "for p in map(pathlib.Path, files): p.write_text(p.read_text().replace('import', 'use'){})"
+    )
     scan.build(rewrite.format(""))
     scan.build(rewrite.format(".replace('range', 'R')"), "new")
     (case,) = cases(scan, "--new", "./new")

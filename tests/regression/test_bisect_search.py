@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from corpora.comparison.diffing import diff
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.measurements import Crash, Finding
-from corpora.model.results import SideResult
-from corpora.search.bisect import Bisection, Ends
+from corpora.model.results import RunRecord, SideResult
+from corpora.search.bisect import Bisection
+from corpora.search.trials import Ends
 
 
 def result(messages, flaky=()):
@@ -22,13 +23,34 @@ def told(change):
     return change.finding.path, *(each and each.message for each in change[:2])
 
 
+class Line:
+    """A history with no merges."""
+
+    def __init__(self, commits):
+        self.line = list(commits)
+        self.positions = {commit: index for index, commit in enumerate(commits)}
+
+    def branches(self, line):
+        return []
+
+
+def searched(search, ends, tolerance=None):
+    """The blames, from each corpus's results at the base and the head."""
+    for name, (base, head) in ends.items():
+        if changes := diff(base, head, tolerance or Tolerance()).every:
+            search.trials.follow(name, Ends(base, head, changes, tolerance or Tolerance()))
+    search.search()
+    return search.blames()
+
+
 class History:
     """Commits c0, c1... whose results come from a function, with a record of what was asked."""
 
     def __init__(self, length, state, corpora=("one",), broken=()):
         self.state, self.corpora, self.broken = state, corpora, broken
-        self.search = Bisection([f"c{index}" for index in range(length)], self.results_at)
-        self.asked = []
+        self.graph = Line([f"c{index}" for index in range(length)])
+        self.search = Bisection(self.graph, self.results_at)
+        self.asked, self.runs = [], []
 
     @property
     def builds(self):
@@ -36,18 +58,17 @@ class History:
 
     def results_at(self, commit, corpora, turn=0):
         index = int(commit[1:])
-        self.asked += [(index, corpus) for corpus in corpora if not turn]
+        self.asked += [(index, corpus) for corpus in corpora]
+        self.runs += [(index, corpus, corpora[corpus] is None, turn) for corpus in corpora]
         if index in self.broken:
             return None
         states = {corpus: self.state(index, corpus) for corpus in corpora}
         return {name: result(s) if isinstance(s, dict) else s for name, s in states.items()}
 
     def run(self):
-        base, head = (self.results_at(self.search.commits[n], self.corpora) for n in (0, -1))
-        for name in self.corpora:
-            if changes := diff(base[name], head[name], Tolerance()).every:
-                self.search.follow(name, Ends(base[name], head[name], changes, Tolerance()))
-        self.blamed = self.search.blame()
+        whole = dict.fromkeys(self.corpora)
+        base, head = (self.results_at(self.graph.line[n], whole) for n in (0, -1))
+        self.blamed = searched(self.search, {name: (base[name], head[name]) for name in whole})
         return [
             (each.commits, [told(c) for own in each.differences.values() for c in own.changes])
             for each in self.blamed
@@ -103,7 +124,7 @@ def test_rewordings_and_several_findings_at_one_place(timeline, expected):
 def test_a_finding_that_every_commit_rewords_costs_one_build_for_each():
     history = History(300, lambda index, _: {"k": [f"m{index}"]})
     assert history.run() == [((f"c{n}",), [("k", f"m{n - 1}", f"m{n}")]) for n in range(1, 300)]
-    assert len(history.asked) == 300
+    assert (history.builds, len(history.runs)) == (300, 4 * 300)
 
 
 def test_a_message_that_differs_in_every_run_is_not_followed_through_every_commit():
@@ -115,7 +136,7 @@ def test_a_message_that_differs_in_every_run_is_not_followed_through_every_commi
 def test_broken_commits_beside_the_culprit_make_the_answer_a_range():
     history = History(17, steps((0, []), (8, ["a"])), broken={7, 8})
     assert history.run() == [(("c7", "c8", "c9"), [("k", None, "a")])]
-    assert history.search.skipped == {7, 8}
+    assert history.search.trials.unbuilt == {"c7", "c8"}
 
 
 def test_a_long_broken_stretch_away_from_the_culprit_is_not_walked():
@@ -197,14 +218,32 @@ def test_it_agrees_with_running_every_commit(seeded):
         for corpus, own in each.differences.items()
         for change in own.changes
     )
-    assert len(history.asked) == len(set(history.asked))
+    assert len(history.runs) == len(set(history.runs))
 
 
 def test_a_slow_drift_is_blamed_where_it_leaves_the_tolerance():
     def results_at(commit, corpora, turn=0):
         return {"one": SideResult([Finding("k", 1, 1, "K", "", 10 + 0.6 * int(commit))])}
 
-    search, tolerance = Bisection("0123", results_at), Tolerance(absolute=1)
-    base, head = (results_at(commit, ())["one"] for commit in "03")
-    search.follow("one", Ends(base, head, diff(base, head, tolerance).changes, tolerance))
-    assert [each.commits for each in search.blame()] == [("2",)]
+    ends = {"one": [results_at(commit, ())["one"] for commit in "03"]}
+    blames = searched(Bisection(Line("0123"), results_at), ends, Tolerance(absolute=1))
+    assert [each.commits for each in blames] == [("2",)]
+
+
+def test_a_part_that_misleads_between_the_ends_is_given_up_for_the_whole():
+    def results_at(commit, files, turn=0):
+        since = 6 if files["one"] is None else 2
+        return {"one": result({"k": ["a"] if int(commit) >= since else []})}
+
+    ends = {"one": [results_at(commit, {"one": None})["one"] for commit in "08"]}
+    blames = searched(Bisection(Line("012345678"), results_at), ends)
+    assert [each.commits for each in blames] == [("6",)]
+
+
+def test_a_commit_of_which_the_reads_are_unknown_does_not_lose_an_unread_file():
+    def state(index, _):
+        read = ["a", "b"] if index < 6 else ["a"]
+        record = RunRecord() if index == 4 else RunRecord(read, opened=frozenset(read))
+        return SideResult(records=[record])
+
+    assert [commits for commits, _ in History(9, state).run()] == [("c6",)]

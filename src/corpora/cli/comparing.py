@@ -8,6 +8,7 @@ import corpora
 from corpora.cli.differences import View, viewed
 from corpora.cli.options import ACCESS, MEASURING, Json, MeasurerName, shared
 from corpora.cli.output import complain, finish, warn
+from corpora.errors import UsageError
 from corpora.model.options import Options
 from corpora.reports import blessing, cases
 from corpora.search.reduce.engine import BUDGET
@@ -165,7 +166,7 @@ Folder = Annotated[
 ]
 
 
-@shared(*_LOCAL)
+@shared("executor", *_LOCAL)
 @viewed
 def bisect_command(
     options: Options,
@@ -186,8 +187,9 @@ def bisect_command(
 ) -> int:
     """Find the commit behind each change.
 
-    It blames every change that `compare --base` would show on a commit of the first-parent
-    history, in one search. --kind follows only those kinds. The exit codes are those of `compare`.
+    It blames every change that `compare --base` would show on the commits that made it, in one
+    search that also looks inside merges. --kind follows only those kinds. Ctrl-C gives the answer
+    so far. The exit codes are those of `compare`.
 
     \b
     Examples:
@@ -213,8 +215,12 @@ def bisect_command(
 @shared(*_LOCAL)
 def reduce_command(
     options: Options,
-    place: Annotated[
-        str | None, typer.Argument(metavar="REPO:PATH[:LINE]", help="Where it happens.")
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[OLD NEW] [REPO:PATH[:LINE]]",
+            help="Two measurers, if those are the sides, and where it happens.",
+        ),
     ] = None,
     kind: Annotated[
         str | None, typer.Option("--kind", metavar="KIND", help="A kind, a glob, or LANGUAGE/KIND.")
@@ -225,6 +231,14 @@ def reduce_command(
     new: New = None,
     measurer: MeasurerName = None,
     locked: Locked = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option("--keep", metavar="REGEX", help="Keep the lines that match. May be repeated."),
+    ] = None,
+    test: Annotated[
+        str | None,
+        typer.Option("--test", metavar="COMMAND", help="It must exit 0 among a case's files."),
+    ] = None,
     budget: Annotated[
         int, typer.Option("--budget", metavar="N", help="Try N candidates at most for a case.")
     ] = BUDGET,
@@ -241,16 +255,23 @@ def reduce_command(
       corpora reduce --base main
       corpora reduce psf/requests:src/requests/api.py:14 --old v1/lint
       corpora reduce --kind B006 --out cases
+      corpora reduce narrow wide --kind B042 --keep 'def __reduce__'
     """
+    places = [name for name in names or () if "/" in name or ":" in name]
+    if len(places) > 1:
+        raise UsageError("`reduce` takes one place. Run it once for each.")
     result = corpora.reduce(
-        place,
+        places[0] if places else None,
         kind=kind,
+        measurers=[name for name in names or () if name not in places],
         base=base,
         head=head,
         old=old,
         new=new,
         measurer=measurer,
         locked=locked,
+        keep=keep or (),
+        test=test,
         budget=budget,
         out=folder,
         **options,

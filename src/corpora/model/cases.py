@@ -41,6 +41,17 @@ class ReducedCase(NamedTuple):
     license_files: Mapping[str, bytes] = {}
     folder: str | None = None
     """Where it was written, if it was."""
+    runs: int = 1
+    reproduced: int = 1
+    """How many fresh runs the case had, and how many of those showed it. A crash may be flaky."""
+
+
+def visible_lines(data: bytes) -> list[str]:
+    """The lines of a file for a person, with carriage returns and a missing last newline shown."""
+    lines = data.decode(errors="replace").replace("\r", "\\r").split("\n")
+    if lines[-1]:
+        return [*lines, "\\ No newline at end of file"]
+    return lines[:-1]
 
 
 class ReduceResult(NamedTuple):

@@ -32,14 +32,17 @@ _LEAST_ROOM = 1_500
 def headline(result: BisectResult) -> str:
     changes = sum(sum(each.totals) for each in result.culprits)
     undecided = sum(len(each.changes) for each in result.undecided)
+    unsettled = undecided or result.nothing_read or result.hidden or result.interrupted
     parts = [f"{result.compared} of {result.expected} compared"]
     if result.nothing_read:
         parts.append("no file was read")
     if changes:
         guilty = f"{len(result.culprits)} of {counted(result.commits, 'commit')}"
         parts.append(f"{counted(changes, 'change')} from {guilty}")
-    elif result.compared and not (undecided or result.nothing_read or result.hidden):
+    elif result.compared and not unsettled:
         parts.append("no differences in those" if result.failures else "no differences")
+    if result.interrupted:
+        parts.append("interrupted, so this is the answer so far")
     if result.hidden:
         parts.append(f"{counted(result.hidden, 'change')} of other kinds than --kind")
     if undecided:

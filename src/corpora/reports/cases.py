@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from corpora.model.cases import ReducedCase, ReduceResult
+from corpora.model.cases import ReducedCase, ReduceResult, visible_lines
 from corpora.model.text import counted, some
 from corpora.reports.screen import Screen, dim, failures_json, good, strong, wary
 
@@ -24,6 +24,8 @@ def case_json(case: ReducedCase) -> dict[str, Any]:
         "kind": case.kind,
         "files": {path: data.decode(errors="surrogateescape") for path, data in case.files.items()},
         "candidates": case.candidates,
+        "runs": case.runs,
+        "reproduced": case.reproduced,
         "said": case.said,
         "ending": case.ending,
         "withoutGrammar": case.without_grammar,
@@ -52,7 +54,7 @@ def figures(case: ReducedCase) -> str:
 def sources(case: ReducedCase) -> Iterator[tuple[str, list[str]]]:
     """The path and the lines of each file, as far as a person would read them."""
     for path, data in [*case.files.items()][:_MOST_FILES]:
-        lines = data.decode(errors="replace").expandtabs(4).splitlines()
+        lines = [line.expandtabs(4) for line in visible_lines(data)]
         rest = len(lines) - _MOST_LINES
         yield (
             path,
@@ -74,6 +76,9 @@ def remarks(case: ReducedCase) -> Iterator[str]:
         yield f"And {counted(rest, 'more file')}."
     if case.without_grammar:
         yield f"With no grammar for {some(case.without_grammar, 3)}, lines and brackets were used."
+    if case.reproduced < case.runs:
+        runs = counted(case.runs, "fresh run")
+        yield f"It failed during the search, and in {case.reproduced} of {runs}."
     if case.ending in _ENDINGS:
         yield _ENDINGS[case.ending]
     if case.folder:
@@ -102,7 +107,10 @@ def show(result: ReduceResult, screen: Screen) -> None:
             screen.line(
                 wary(f"{corpus.pin.repo}: the new side does not read "), some(corpus.unread)
             )
-    if result.cases:
+    if unsteady := sum(case.reproduced < case.runs for case in result.cases):
+        cases = counted(len(result.cases), "case")
+        screen.line(wary(f"{cases}, of which {unsteady} did not fail in every fresh run."))
+    elif result.cases:
         screen.line(good(f"{counted(len(result.cases), 'case')}, "), "confirmed by a fresh run.")
     elif result.failures or result.interrupted or any(each.differs for each in result.corpora):
         screen.line(wary("There is no case."))

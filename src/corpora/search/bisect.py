@@ -1,64 +1,29 @@
-"""Blaming every change between two commits on the commit that made it, in one search.
+"""Blaming every change between two commits on the commits that made it, in one search.
 
-The search starts no process. It asks what a commit gives on some corpora, and splits an interval
-for as long as `diff` finds its two ends different at a followed place. So a change that is made
-and undone between two tried commits is not seen.
+The search splits an interval of commits for as long as `diff` finds its two ends different at a
+followed spot. Where it ends on a merge, it goes on in the branch that was merged.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from corpora.comparison.diffing import SideDiff, diff
-from corpora.comparison.matching import match, without
-from corpora.documents.settings.tolerance import Tolerance
+from corpora.comparison.diffing import SideDiff
 from corpora.model.differences import Change
-from corpora.model.measurements import ENDING_KINDS, OUTPUT_KINDS, Crash, Finding
-from corpora.model.results import SideResult, in_order, is_count
+from corpora.model.measurements import Finding
+from corpora.search.commits import CommitGraph
+from corpora.search.trials import RunCommit, Spot, Trial, Trials, spot_of
 
 _TURNS = (1, 2)
 """A culprit and its parent run twice more, since a finding may have come or gone by chance."""
 
-ResultsAt = Callable[[str, Sequence[str], int], Mapping[str, SideResult] | None]
-"""From a commit, some corpora and the number of the run, to what each gives. None if no build."""
 
+class _Step(NamedTuple):
+    """A change without the line numbers of its hunk, which depend on the file's other hunks."""
 
-class Spot(NamedTuple):
-    """Where something can change. A file's crash and its output are one spot each."""
-
-    type: str
-    path: str
-    line: int = 0
-    column: int = 0
-    cell: int = 0
-    kind: str = ""
-    text: str = ""
-
-
-def spot_of(change: Change) -> Spot:
-    finding = change.finding
-    if change.type == "crash":
-        return Spot("crash", finding.path)
-    if change.type == "hunk":
-        return Spot("hunk", finding.path)
-    named = change.type in ("stderr", "flaky") or is_count(finding)
-    return Spot(
-        change.type, *finding[:3], finding.cell, finding.kind, finding.message if named else ""
-    )
-
-
-Spots = Mapping[str, Collection[Spot]]
-"""By corpus."""
-
-
-class Ends(NamedTuple):
-    """What a corpus gave at the base and at the head, and the changes to find a commit for."""
-
-    base: SideResult
-    head: SideResult
-    changes: Sequence[Change]
-    tolerance: Tolerance
+    spot: Spot
+    old: Finding | None
+    new: Finding | None
 
 
 class Blame(NamedTuple):
@@ -69,193 +34,169 @@ class Blame(NamedTuple):
     """By corpus."""
 
 
-@dataclass
-class Bisection:
-    """One search. `commits` start with the base and end with the head."""
-
+class _Interval(NamedTuple):
     commits: Sequence[str]
-    results_at: ResultsAt
-    skipped: set[int] = field(default_factory=set)
-    """The commits that were tried and did not build."""
-    _ends: dict[str, Ends] = field(default_factory=dict)
-    _spots: dict[str, set[Spot]] = field(default_factory=dict)
-    _flaky: dict[str, set[Spot]] = field(default_factory=dict)
-    _results: dict[tuple[int, int], dict[str, SideResult]] = field(default_factory=dict)
-    """By the index of the commit and the number of the run, and then by corpus."""
+    """With both ends, which have run."""
+    spots: set[Spot]
+    silent: frozenset[str] = frozenset()
+    """The commits that were tried, and could not tell of these spots."""
 
-    def follow(self, repo: str, ends: Ends) -> None:
-        """Take up a corpus. Only what its results say of the changed spots is remembered."""
-        spots = self._spots[repo] = {spot_of(change) for change in ends.changes}
-        self._flaky[repo] = {spot for spot in spots if spot.type == "flaky"}
-        ends = ends._replace(base=_trimmed(ends.base, spots), head=_trimmed(ends.head, spots))
-        self._ends[repo] = ends
-        for index, result in ((0, ends.base), (len(self.commits) - 1, ends.head)):
-            self._remember(index, 0, repo, result)
 
-    def blame(self) -> list[Blame]:
-        """The guilty commits, oldest first."""
-        found: dict[tuple[int, int], dict[str, set[Spot]]] = {}
-        # An interval has its ends, the spots to explain, and the commits that cannot tell.
-        intervals = [(0, len(self.commits) - 1, self._spots, frozenset[int]())]
-        while intervals:
-            low, high, spots, silent = intervals.pop()
-            spots = self._differing(low, high, spots)
-            if not spots:
-                continue
-            middle = self._choose(low, high, silent)
-            if middle is None:
-                for repo in spots:
-                    found.setdefault((low, high), {}).setdefault(repo, set()).update(spots[repo])
-                continue
-            known, unknown = self._split(middle, spots)
-            # A spot that differs from both ends was changed twice, or else is flaky.
-            self._check_again(
-                middle,
-                self._differing(low, middle, self._differing(middle, high, known)),
-                _TURNS[:1],
-            )
-            intervals.append((low, high, unknown, silent | {middle}))
-            intervals.append((middle, high, known, silent))
-            intervals.append((low, middle, known, silent))
-        for (low, high), spots in found.items():
-            self._check_again(low, spots, _TURNS)
-            self._check_again(high, spots, _TURNS)
+class Bisection:
+    """One search. Give `trials` the corpora to follow, call `search`, and read `blames`."""
+
+    def __init__(self, graph: CommitGraph, run_commit: RunCommit) -> None:
+        self._graph = graph
+        self.trials = Trials(graph.line[0], graph.line[-1], run_commit)
+        self._whole = False
+        self._unconfirmed: set[Spot] = set()
+        """The spots at which a part of a corpus has misled the search."""
+        self._guilty: dict[tuple[str, ...], set[Spot]] = {}
+        """By a parent and the commits after it, the spots that those changed."""
+        self._merged: dict[str, set[_Step]] = {}
+        """By merge, the changes that its branches had made already."""
+
+    def search(self, on_blame: Callable[[Blame], None] = lambda _: None) -> None:
+        """Search on the files that the changes need, and then on all for what is unconfirmed."""
+        self.trials.check_parts()
+        self._explain(set().union(*self.trials.spots.values()), on_blame)
+        spots, self._unconfirmed, self._whole = self._unconfirmed, set(), True
+        self._explain(spots, on_blame)
+
+    def blames(self) -> list[Blame]:
+        """The commits that were found guilty so far, oldest first."""
         blames = []
-        for (low, high), spots in sorted(found.items()):
-            steady = self._differing(low, high, spots)
-            differences = {
-                repo: self._diff(low, high, repo, steady[repo]) for repo in sorted(steady)
-            }
-            if differences:
-                blames.append(
-                    Blame(tuple(self.commits[low + 1 : high + 1]), self.commits[low], differences)
-                )
+        for commits in sorted(self._guilty, key=lambda each: self._graph.positions[each[-1]]):
+            blame = self._blame(commits, self._guilty[commits])
+            if blame.differences:
+                blames.append(blame)
         return blames
 
     def undecided(self) -> dict[str, list[Change]]:
         """By corpus, the changes that come and go between runs of one commit."""
-        changes = {}
-        for repo, ends in sorted(self._ends.items()):
-            if own := [each for each in ends.changes if spot_of(each) in self._flaky[repo]]:
-                changes[repo] = own
+        changes: dict[str, list[Change]] = {}
+        for repo, ends in sorted(self.trials.ends.items()):
+            for change in ends.changes:
+                if spot_of(repo, change) in self.trials.flaky:
+                    changes.setdefault(repo, []).append(change)
         return changes
 
-    def _diff(self, low: int, high: int, repo: str, spots: Collection[Spot]) -> SideDiff:
-        paths = {spot.path for spot in spots}
-        old, new = (
-            self._results[index, 0][repo].narrowed(paths.__contains__) for index in (low, high)
-        )
-        whole = diff(old, new, self._ends[repo].tolerance)
-        changes = [change for change in whole.every if spot_of(change) in spots]
-        patch = {path: text for path, text in whole.patch.items() if Spot("hunk", path) in spots}
-        return SideDiff(sorted(changes, key=lambda change: change.finding[:4]), [], patch)
+    def _explain(self, spots: set[Spot], on_blame: Callable[[Blame], None]) -> None:
+        pending = [_Interval(self._graph.line, spots)]
+        while pending:
+            interval = pending.pop()
+            commits, spots = interval.commits, self._still_open(interval.spots)
+            if not spots:
+                continue
+            middle = self._choose(interval)
+            if middle is not None:
+                pending += self._split(interval._replace(spots=spots), middle)
+                continue
+            branches, suspects = self._look_into_merges(commits, spots)
+            pending += branches
+            for suspect in suspects:
+                if confirmed := self._confirm(suspect):
+                    self._guilty.setdefault(tuple(suspect.commits), set()).update(confirmed)
+                    on_blame(self._blame(suspect.commits, confirmed))
 
-    def _differing(self, low: int, high: int, spots: Spots) -> dict[str, set[Spot]]:
-        differing = {}
-        for repo, own in spots.items():
-            steady = set(own) - self._flaky[repo]
-            if steady and (changes := self._diff(low, high, repo, steady).changes):
-                differing[repo] = {spot_of(change) for change in changes}
-        return differing
+    def _still_open(self, spots: set[Spot]) -> set[Spot]:
+        return spots - self.trials.flaky - self._unconfirmed
 
-    def _choose(self, low: int, high: int, silent: Collection[int]) -> int | None:
-        """The next commit to try between two others, or None if none is left.
+    def _trial(self, commit: str) -> Trial:
+        return Trial(commit, self._whole)
+
+    def _choose(self, interval: _Interval) -> int | None:
+        """The index of the next commit to try, or None if none is left between the ends.
 
         One that is already built comes first. Otherwise it is the middle of the widest gap, because
         the neighbours of a broken commit are often broken too.
         """
-        useless = {index for index in (*silent, *self.skipped) if low < index < high}
-        built = [index for index, _ in self._results if low < index < high and index not in useless]
+        last = len(interval.commits) - 1
+        useless, built = [], []
+        for index, commit in enumerate(interval.commits[1:-1], 1):
+            if commit in interval.silent or commit in self.trials.unbuilt:
+                useless.append(index)
+            elif commit in self.trials.built:
+                built.append(index)
         if built:
-            return min(built, key=lambda index: abs(2 * index - low - high))
-        left, right = max(pairwise([low, *sorted(useless), high]), key=lambda gap: gap[1] - gap[0])
+            return min(built, key=lambda index: abs(2 * index - last))
+        left, right = max(pairwise([0, *useless, last]), key=lambda gap: gap[1] - gap[0])
         return (left + right) // 2 if right - left > 1 else None
 
-    def _run(self, index: int, repos: Collection[str], turn: int) -> Mapping[str, SideResult]:
-        known = self._results.setdefault((index, turn), {})
-        if missing := [repo for repo in repos if repo not in known]:
-            results = self.results_at(self.commits[index], missing, turn)
-            if results is None:
-                self.skipped.add(index)
-            for repo, result in (results or {}).items():
-                self._remember(index, turn, repo, _trimmed(result, self._spots[repo]))
-        return known
+    def _split(self, interval: _Interval, index: int) -> list[_Interval]:
+        """Try one commit. Each spot goes on in the halves that change it, or else in the whole."""
+        commits, spots, silent = interval
+        first, middle, last = (self._trial(commits[each]) for each in (0, index, -1))
+        known = self.trials.run(middle, spots)
+        early = self.trials.differing(first, middle, known)
+        late = self.trials.differing(middle, last, known)
+        # A spot that differs from both ends was changed twice, or else is flaky.
+        self._repeat(middle, early & late, _TURNS[:1])
+        return [
+            _Interval(commits, spots - early - late, silent | {middle.commit}),
+            _Interval(commits[index:], late, silent),
+            _Interval(commits[: index + 1], early, silent),
+        ]
 
-    def _remember(self, index: int, turn: int, repo: str, result: SideResult) -> None:
-        ends = self._ends[repo]
-        self._results.setdefault((index, turn), {})[repo] = _as_at_base(result, ends)
-        for run in result.flaky:
-            self._flaky[repo].update(spot_of(Change(None, finding)) for finding in run)
+    def _look_into_merges(
+        self, commits: Sequence[str], spots: set[Spot]
+    ) -> tuple[list[_Interval], list[_Interval]]:
+        """The merged branches in which the search goes on, and the intervals in which it ends."""
+        first, last = self._trial(commits[0]), self._trial(commits[-1])
+        unexplained = self._steps(first, last, spots)
+        branches, unjudged_commits, unjudged_spots = [], [], set[Spot]()
+        for line in self._graph.branches(commits):
+            fork, tip = self._trial(line[0]), self._trial(line[-1])
+            known = self.trials.run(fork, self.trials.run(tip, spots))
+            if spots - known:
+                unjudged_commits += line[1:]
+                unjudged_spots |= spots - known
+            made = self._steps(fork, tip, known)
+            self._merged.setdefault(last.commit, set()).update(made)
+            # Where both sides changed a spot, the merge may have taken the branch's version.
+            taken = self.trials.agreeing(last, tip, {step.spot for step in made})
+            branches.append(_Interval(line, taken | {step.spot for step in unexplained & made}))
+            unexplained = {step for step in unexplained - made if step.spot not in taken}
+            spots = {step.spot for step in unexplained}
+        every = sorted({*commits[1:], *unjudged_commits}, key=self._graph.positions.__getitem__)
+        suspects = [
+            _Interval(commits, spots - unjudged_spots),
+            _Interval([first.commit, *every], spots & unjudged_spots),
+        ]
+        return branches, suspects
 
-    def _split(self, index: int, spots: Spots) -> tuple[dict[str, set[Spot]], dict[str, set[Spot]]]:
-        """The spots of which a commit can tell, and the others."""
-        results = self._run(index, spots, 0)
-        known, unknown = {}, {}
-        for repo, own in spots.items():
-            result, ends = results.get(repo), self._ends[repo]
-            known[repo] = _known_spots(own, result, ends) if result else set()
-            unknown[repo] = set(own) - known[repo]
-        return known, unknown
+    def _steps(self, old: Trial, new: Trial, spots: set[Spot]) -> set[_Step]:
+        steps: set[_Step] = set()
+        for repo, difference in self.trials.differences(old, new, spots).items():
+            steps.update(_step_of(repo, change) for change in difference.changes)
+        return steps
 
-    def _check_again(self, index: int, spots: Spots, turns: Sequence[int]) -> None:
+    def _confirm(self, suspect: _Interval) -> set[Spot]:
+        """The spots at which both ends say the same again, and the same on the whole corpus."""
+        ends = [self._trial(suspect.commits[0]), self._trial(suspect.commits[-1])]
+        for trial in ends:
+            self._repeat(trial, suspect.spots, _TURNS)
+        for trial in ends:
+            spots = self._still_open(suspect.spots)
+            same = self.trials.agreeing(trial, trial._replace(whole=True), spots)
+            self._unconfirmed |= spots - same
+        return self._still_open(suspect.spots)
+
+    def _repeat(self, trial: Trial, spots: set[Spot], turns: Sequence[int]) -> None:
         """Run a commit again, and mark the spots at which its runs disagree as flaky."""
         for turn in turns:
-            results = self._run(index, spots, turn)
-            for repo, own in spots.items():
-                first, again = self._results[index, 0][repo], results.get(repo)
-                if again is None or bool(first.failure) != bool(again.failure):
-                    self._flaky[repo].update(own)
-                    continue
-                for old, new in ((first, again), (again, first)):
-                    changes = diff(old, new, self._ends[repo].tolerance).every
-                    self._flaky[repo].update(set(own).intersection(map(spot_of, changes)))
-                self._flaky[repo].update(set(own) - _known_spots(own, again, self._ends[repo]))
+            spots = self._still_open(spots)
+            same = self.trials.agreeing(trial, trial._replace(turn=turn), spots)
+            self.trials.flaky |= spots - same
+
+    def _blame(self, commits: Sequence[str], spots: set[Spot]) -> Blame:
+        parent, last = Trial(commits[0], whole=True), Trial(commits[-1], whole=True)
+        merged, differences = self._merged.get(last.commit, set()), {}
+        for repo, found in self.trials.differences(parent, last, spots - self.trials.flaky).items():
+            if own := [each for each in found.changes if _step_of(repo, each) not in merged]:
+                differences[repo] = found._replace(changes=own)
+        return Blame(tuple(commits[1:]), commits[0], differences)
 
 
-def _trimmed(result: SideResult, spots: Collection[Spot]) -> SideResult:
-    def is_kept(finding: Finding) -> bool:
-        return (
-            finding.kind in (*OUTPUT_KINDS, *ENDING_KINDS)
-            or spot_of(Change(None, finding)) in spots
-        )
-
-    own = result.narrowed({spot.path for spot in spots}.__contains__)
-    return replace(own, findings=list(filter(is_kept, own.findings)), crashes=result.crashes)
-
-
-def _known_spots(spots: Collection[Spot], result: SideResult, ends: Ends) -> set[Spot]:
-    """A bad ending says nothing of findings, and one that neither end has says nothing at all."""
-    at_ends = [_endings(ends.base), _endings(ends.head)]
-    endings, strange = _endings(result), set()
-    for path, crash in endings.items():
-        if not any(path in end and crash.resembles(end[path]) for end in at_ends):
-            strange.add(path)
-    known = set()
-    for spot in spots:
-        if result.failure:
-            is_known = spot == Spot("crash", "") and not strange
-        elif spot.type == "crash":
-            is_known = spot.path not in strange
-        elif spot.path:
-            is_known = spot.path not in endings or all(spot.path in end for end in at_ends)
-        else:
-            is_known = not strange
-        if is_known:
-            known.add(spot)
-    return known
-
-
-def _endings(result: SideResult) -> dict[str, Crash]:
-    """By path, how the tool ended badly. "" is the whole run."""
-    return (
-        {"": result.failure} if result.failure else {each.files[0]: each for each in result.crashes}
-    )
-
-
-def _as_at_base(result: SideResult, ends: Ends) -> SideResult:
-    """Put the base's values in place of those within the tolerance, so that no slow drift hides."""
-    changes, tolerated = match(ends.base.findings, result.findings, ends.tolerance)
-    if not tolerated:
-        return result
-    kept = without(ends.base.findings, [change.old for change in changes if change.old])
-    return replace(result, findings=in_order([*kept, *(each.new for each in changes if each.new)]))
+def _step_of(repo: str, change: Change) -> _Step:
+    return _Step(spot_of(repo, change), change.old, change.new)

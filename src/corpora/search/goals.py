@@ -1,10 +1,13 @@
 """What must stay true of an input while it is reduced: one change is still there."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from corpora.comparison.diffing import diff
 from corpora.documents.settings.tolerance import Tolerance
+from corpora.model.cases import visible_lines
 from corpora.model.differences import Change
 from corpora.model.measurements import OUTPUT_KINDS, Finding
 from corpora.model.results import SideResult, is_count
@@ -13,6 +16,7 @@ from corpora.search.reduce.source import Position
 NOTHING = SideResult(outputs={})
 """The old side where there is only a new one. Against it, all that a tool says is a change."""
 _PARTS = ("message", "value", "detail", "fix")
+_TOKEN = re.compile(r"\w+|\S")
 
 
 class Goal(NamedTuple):
@@ -34,7 +38,7 @@ class Goal(NamedTuple):
         if not finding.path or finding.kind == "created":
             return None
         # A line of a notebook's cell is no line of its file.
-        whole_file = finding.cell or self.change.type != "finding"
+        whole_file = finding.cell or self.change.type not in ("finding", "hunk")
         return Position(finding.path) if whole_file else Position(*finding[:3])
 
     def holds(self, result_of: Callable[[str], SideResult], position: Position | None) -> bool:
@@ -42,13 +46,11 @@ class Goal(NamedTuple):
         # Most candidates lose the finding or the crash, and then the other side need not run.
         own = result_of("new" if self.change.new else "old")
         if self.change.type == "crash":
-            if all(
-                each.signature != self.signature for each in (own.failure, *own.crashes) if each
-            ):
+            signatures = [crash.signature for crash in (own.failure, *own.crashes) if crash]
+            if self.signature not in signatures:
                 return False
-        elif self.change.type == "finding" and not any(
-            self._is_at(f, position) for f in own.findings
-        ):
+        at_place = (self._is_at(finding, position) for finding in own.findings)
+        if self.change.type == "finding" and not any(at_place):
             return False
         old, new = (result_of(side) if side in self.sides else NOTHING for side in ("old", "new"))
         if not self.has_detail:
@@ -62,6 +64,8 @@ class Goal(NamedTuple):
             return False
         if found.type == "finding":
             return self._is_at(found.finding, position) and _part(wanted) in _parts(found)
+        if found.type == "hunk":
+            return _is_same_hunk(found, wanted, position)
         if found.type == "stderr":
             return found == wanted
         return found.type == "crash" or found.finding.path == wanted.finding.path
@@ -92,10 +96,7 @@ class Goal(NamedTuple):
         lines = []
         if self.kind in OUTPUT_KINDS and result.outputs:
             for snapshot in result.outputs.values():
-                lines += [
-                    f"  {line}"
-                    for line in (snapshot.after or b"").decode(errors="replace").splitlines()
-                ]
+                lines += [f"  {line}" for line in visible_lines(snapshot.after or b"")]
             return ["prints:" if self.kind == "output" else "rewrites it to:", *lines]
         for finding in result.findings:
             if self._is_at(finding, position):
@@ -105,6 +106,31 @@ class Goal(NamedTuple):
                 lines.append(" ".join(filter(None, words)))
                 lines += [f"  {line}" for line in finding.full_detail.split("\n") if line]
         return lines
+
+
+def _is_same_hunk(found: Change, wanted: Change, position: Position | None) -> bool:
+    """Whether it lies at the followed line, and makes no edit that the wanted hunk does not."""
+    assert found.hunk is not None
+    if found.finding.path != wanted.finding.path:
+        return False
+    if position and position.line:
+        length = max(found.hunk.old.count("\n"), found.hunk.new.count("\n"), 1)
+        if not found.finding.line <= position.line <= found.finding.line + length:
+            return False
+    return _edits(found) <= _edits(wanted)
+
+
+def _edits(change: Change) -> set[tuple[str, str]]:
+    """The tokens that a hunk takes out and puts in. If there are none, then the white space."""
+    assert change.hunk is not None
+    texts = [change.hunk.old, change.hunk.new]
+    if change.finding.kind == "output":  # The line numbers in it fall as the input shrinks.
+        texts = [re.sub(r"\d+", "0", text) for text in texts]
+    old, new = (Counter(_TOKEN.findall(text)) for text in texts)
+    if old == new:
+        old, new = (Counter(re.findall(r"\s", text)) for text in texts)
+    edits = {("out", token) for token in old - new} | {("in", token) for token in new - old}
+    return edits or {("moved", "")}
 
 
 def _parts(change: Change) -> list[str]:

@@ -2,24 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from corpora.comparison.comparing import compare_corpus, old_side_of_job
 from corpora.comparison.diffing import diff
 from corpora.comparison.pairing import Paired
-from corpora.comparison.running import Repeats, failure_of_job, job_results
+from corpora.comparison.running import (
+    JobResult,
+    Repeats,
+    failure_of_job,
+    job_results,
+    run_job,
+    run_sides,
+)
 from corpora.errors import BuildError, UsageError
 from corpora.model.differences import Change, CorpusDiff
 from corpora.model.kinds import matches
 from corpora.model.measurements import Crash
 from corpora.model.pins import Failure
-from corpora.model.results import SideResult
+from corpora.model.results import SideResult, portable
 from corpora.runner.builds import Build, plan_build
-from corpora.runner.jobs import Job
+from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import Run
-from corpora.search.bisect import Bisection, Ends
-
-WORKING = ""
-"""Stands for the working tree among the commits' ids."""
+from corpora.runner.sides import run_side
+from corpora.search.commits import WORKING, CommitGraph
+from corpora.search.probes import Probe
+from corpora.search.trials import Ends, FilesByCorpus, Trials
 
 
 class History:
@@ -28,14 +36,12 @@ class History:
         assert paired.repository is not None
         self._run, self._repository, self._repeats = run, paired.repository, Repeats(repeat)
         self.jobs = {job.pin.repo: job for job in paired.jobs}
-        base, head = paired.about["commits"]["old"], paired.about["commits"]["new"]
+        base, head = paired.about["commits"]["old"], paired.about["commits"]["new"] or WORKING
         if base == head:
             raise UsageError(f"--base and --head are both {base[:12]}. Name an earlier base.")
-        ends = [self._repository.commit(each or "HEAD") for each in (base, head)]
-        self.commits = {commit.sha: commit for commit in self._repository.history(*ends)}
-        self.ids = [*self.commits] if head else [*self.commits, WORKING]
+        self.graph = CommitGraph(self._repository, base, head)
         self._builds = {}
-        for commit, side in zip((base, head or WORKING), paired.jobs[0].sides, strict=True):
+        for commit, side in zip((base, head), paired.jobs[0].sides, strict=True):
             assert side.build is not None
             self._builds[commit] = side.build
         self.failures: list[Failure] = []
@@ -48,17 +54,21 @@ class History:
     def builds(self) -> int:
         return len({build.inputs for build in self._builds.values()})
 
+    def subject(self, commit: str) -> str:
+        if commit == WORKING:
+            return "Changes that are not committed"
+        return self._repository.commit(commit).subject
+
     def build(self, commit: str) -> Build:
         if commit not in self._builds:
             settings = next(iter(self.jobs.values())).definition("new").settings
             self._builds[commit] = plan_build(
-                settings, self._repository, self.commits[commit], self._run.cache
+                settings, self._repository, self._repository.commit(commit), self._run.cache
             )
         return self._builds[commit]
 
-    def compare_ends(self, kinds: Sequence[str]) -> Bisection:
-        """Compare the base with the head as `compare` does, and start a search for the changes."""
-        search = Bisection(self.ids, self._results_at)
+    def compare_ends(self, trials: Trials, kinds: Sequence[str]) -> None:
+        """Compare the base with the head as `compare` does, and give `trials` the changes."""
         with job_results(self._run, "Comparing", [*self.jobs.values()], self._repeats) as ended:
             for job, result in ended:
                 if isinstance(result, Failure):
@@ -74,8 +84,7 @@ class History:
                     self.compared.append(replace(corpus, changes=[], run_changes=[], flaky=[]))
                     changes = self._followed(corpus, kinds)
                 if changes:
-                    search.follow(job.pin.repo, Ends(base, head, changes, tolerance))
-        return search
+                    trials.follow(job.pin.repo, Ends(base, head, changes, tolerance))
 
     def _followed(self, corpus: CorpusDiff, kinds: Sequence[str]) -> list[Change]:
         followed = []
@@ -90,23 +99,20 @@ class History:
                 followed.append(change)
         return followed
 
-    def _results_at(
-        self, commit: str, repos: Sequence[str], turn: int
+    def run_commit(
+        self, commit: str, files: FilesByCorpus, turn: int
     ) -> Mapping[str, SideResult] | None:
+        """What a commit gives on some corpora, or None if it does not build."""
         results = {}
         try:
             build, jobs = self.build(commit), []
-            for repo in repos:
+            for repo in files:
                 side = self.jobs[repo].side("new")._replace(build=build, turn=turn)
                 jobs.append(replace(self.jobs[repo], sides=(side,)))
-            with job_results(self._run, f"Trying {build.label}", jobs, self._repeats) as ended:
+            action, work = f"Trying {build.label}", partial(_run_on_files, files)
+            with job_results(self._run, action, jobs, self._repeats, work) as ended:
                 for job, result in ended:
-                    if isinstance(result, Failure):
-                        results[job.pin.repo] = SideResult(
-                            failure=Crash("unusable", result.message)
-                        )
-                    else:
-                        results[job.pin.repo] = result.sides["new"]
+                    results[job.pin.repo] = _only_side(result)
         except BuildError as error:
             self._run.progress.note(f"Stepping around a commit: {str(error).splitlines()[0]}")
             return None
@@ -119,3 +125,23 @@ class History:
             job.side("new")._replace(build=self.build(new)),
         )
         return replace(job, sides=sides)
+
+
+def _only_side(result: JobResult | Failure) -> SideResult:
+    if isinstance(result, JobResult):
+        return result.sides["new"]
+    if result.code == BuildError.code:  # On a cluster, the build is a part of the job.
+        raise BuildError(result.message)
+    return SideResult(failure=Crash("unusable", result.message))
+
+
+def _run_on_files(files: FilesByCorpus, repeats: Repeats, worker: Worker, job: Job) -> JobResult:
+    """Run a job without the other source files. Settings and data files stay."""
+    wanted = files[job.pin.repo]
+    if wanted is None:
+        return run_job(repeats, worker, job)
+    with worker.open(job) as entry:
+        probe = Probe(worker, entry.tree, job.side("new"))
+        others = {path for path in probe.source_files() if portable(path) not in wanted}
+        run_once = partial(run_side, worker, entry.tree, part=probe.tree_without(others))
+        return run_sides(job, run_once, repeats, worker.cores, entry.warnings)

@@ -1,19 +1,18 @@
 """`--isolate`: find the files that make a tool for whole trees crash or hang."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from corpora.comparison.running import JobResult, Repeats, can_isolate, run_sides
-from corpora.documents.settings.definitions import Definition
 from corpora.model.measurements import CRASH_KINDS, Crash
 from corpora.model.results import SideResult, portable
 from corpora.model.text import some
+from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, Side, Worker
 from corpora.runner.sides import run_side
 from corpora.search.narrowing import narrow
-from corpora.search.probes import Probe
-from corpora.system.file_types import with_file_types
-from corpora.system.globs import matcher
+from corpora.search.probes import Probe, timed_out
 
 MOST_FILES = 25
 """A tool that fails on more files than this is simply broken."""
@@ -26,12 +25,11 @@ def run_job_isolating(repeats: Repeats, worker: Worker, job: Job) -> JobResult:
         whole = run_sides(job, run_once, repeats, worker.cores, entry.warnings)
         if not (whole.has_failed and can_isolate(job, whole)):
             return whole
-        probes = {side.name: Probe(worker, entry.tree, side) for side in job.sides}
-        isolated, paths = {}, set[str]()
+        probes, isolated, paths = {}, {}, set[str]()
         for name, side in whole.sides.items():
             if side.failure is None:
                 continue
-            crashes = crashes_by_file(probes[name], side.failure)
+            probes[name], crashes = _isolate(worker, entry.tree, job, name, whole)
             if not crashes:
                 return whole._replace(
                     advice=f"--isolate found no {MOST_FILES} files or fewer that cause it."
@@ -45,9 +43,11 @@ def run_job_isolating(repeats: Repeats, worker: Worker, job: Job) -> JobResult:
             ]
 
         def run_the_rest(side: Side) -> SideResult:
-            if repeats == Repeats():  # The search has made this very run already.
-                return probes[side.name].result_without(paths)
-            return run_once(side, part=probes[side.name].tree_without(paths))
+            probe = probes.get(side.name) or Probe(worker, entry.tree, side)
+            # The search has often made this very run already.
+            if repeats == Repeats() and not timed_out(known := probe.result_without(paths)):
+                return known
+            return run_once(side, part=probe.tree_without(paths))
 
         rest = run_sides(job, run_the_rest, repeats, worker.cores, entry.warnings)
     if rest.has_failed:
@@ -56,13 +56,41 @@ def run_job_isolating(repeats: Repeats, worker: Worker, job: Job) -> JobResult:
     return rest._replace(isolated=isolated, advice=advice)
 
 
+def _isolate(
+    worker: Worker, tree: Tree, job: Job, name: str, whole: JobResult
+) -> tuple[Probe, dict[str, Crash]]:
+    """Search one side that failed, with a time limit from the other side if that ended well."""
+    failure = whole.sides[name].failure
+    assert failure is not None
+    probe = Probe(worker, tree, job.side(name))
+    for side in job.sides:
+        if side.definition.name == probe.side.definition.name:
+            probe.learn_pace(whole.sides[side.name])
+    crashes = crashes_by_file(probe, failure)
+    if _may_have_cut_off_sound_runs(probe, failure, crashes):
+        probe = Probe(worker, tree, job.side(name))
+        crashes = crashes_by_file(probe, failure)
+    return probe, crashes
+
+
+def _may_have_cut_off_sound_runs(probe: Probe, failure: Crash, crashes: dict[str, Crash]) -> bool:
+    """Whether the search must be made again with the measurer's own timeout."""
+    if probe.cut_off_after == math.inf:
+        return False
+    if failure.kind != "timeout":
+        return not crashes or any(crash.kind == "timeout" for crash in crashes.values())
+    if not crashes:
+        return False
+    return 2 * probe.result_without(crashes).measurements[0].seconds > probe.cut_off_after
+
+
 def crashes_by_file(probe: Probe, crash: Crash) -> dict[str, Crash]:
     """The files without which a side ends well, each with its crash. Empty if there are no such.
 
     A crash that needs two files together is put down to the later one.
     """
     definition = probe.side.definition
-    suspects, guilty = _suspects(probe, definition), dict[str, Crash]()
+    suspects, guilty = probe.source_files(), dict[str, Crash]()
     # A tool that works through its files has last read the one that stopped it.
     last = crash.last_read and "/".join(filter(None, (definition.dir, crash.last_read)))
     if last and len(suspects) > 1 and not probe.result_without([last]).failure:
@@ -71,11 +99,9 @@ def crashes_by_file(probe: Probe, crash: Crash) -> dict[str, Crash]:
     def crash_with(kept: Sequence[str]) -> Crash | None:
         # A part of a corpus may fail for reasons of its own, such as having no file.
         found = probe.result_without(set(suspects).difference(kept)).failure
-        return (
-            found
-            if found and (found.kind in CRASH_KINDS or found.signature == crash.signature)
-            else None
-        )
+        if found and (found.kind in CRASH_KINDS or found.signature == crash.signature):
+            return found
+        return None
 
     rest = list(suspects)
     while len(guilty) < MOST_FILES:
@@ -87,15 +113,3 @@ def crashes_by_file(probe: Probe, crash: Crash) -> dict[str, Crash]:
         if not crash_with(rest):
             return {} if probe.result_without(guilty).failure else guilty
     return {}
-
-
-def _suspects(probe: Probe, definition: Definition) -> list[str]:
-    """The files that the tool is for. Its settings, and all else, stay in every run."""
-    paths: Sequence[str] = [file.path for file in probe.in_scope.files if file.regular]
-    if globs := definition.settings.files:
-        wanted, start = matcher(globs), len(definition.dir) + bool(definition.dir)
-        return [path for path in paths if wanted(path[start:])]
-    tree = with_file_types(probe.in_scope, definition.languages, definition.file_types)
-    if definition.languages_stated:
-        return [path for path in paths if tree.language_of(path) in definition.languages]
-    return [path for path in paths if tree.language_of(path)] or [*paths]

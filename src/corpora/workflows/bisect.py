@@ -12,13 +12,14 @@ from corpora.errors import UsageError
 from corpora.model.cases import BisectResult, Culprit
 from corpora.model.differences import Change, CorpusDiff, SideNames
 from corpora.model.options import Options, StrPath
-from corpora.model.text import some
-from corpora.runner.arguments import as_list, new_folder, require_local
+from corpora.model.text import counted, printable, some
+from corpora.runner.arguments import as_list, new_folder
 from corpora.runner.run import Run
-from corpora.search.bisect import Blame, Spot, spot_of
+from corpora.search.bisect import Bisection, Blame
 from corpora.search.case_files import write_cases
 from corpora.search.history import History
 from corpora.search.reducing import Reducer
+from corpora.search.trials import Spot, spot_of
 
 
 def bisect(
@@ -35,14 +36,16 @@ def bisect(
     context: int | None = None,
     **options: Unpack[Options],
 ) -> BisectResult:
-    """Find the commit of the first-parent history that made each change from `base` to `head`.
+    """Find the commits that made each change from `base` to `head`.
 
     The head is by default the working tree. `kind` holds globs for the kinds to follow. `reduce`
     adds a small case for each kind that a commit changed, and `out` is a new folder for those.
+    An interrupt gives the commits that were found so far, with `interrupted` set.
     """
     choice = SideChoice(measurer, base=base, head=head)
     choice.check()
-    require_local("bisect", options)
+    if options.get("shard"):
+        raise UsageError("`bisect` is one search, so it takes no shard.")
     if out is not None and not reduce:
         raise UsageError("--out is for the cases of --reduce. Add that.")
     folder = new_folder("--out", out)
@@ -51,25 +54,31 @@ def bisect(
     entries = run.every_pin(repos, locked=locked)
     with pair(run, entries, choice) as paired:
         history = History(run, paired, repeat)
-        search = history.compare_ends(as_list(kind))
-        blamed = search.blame()
+        search, interrupted = Bisection(history.graph, history.run_commit), False
+        try:
+            history.compare_ends(search.trials, as_list(kind))
+            search.search(partial(_announce, run, history))
+        except KeyboardInterrupt:
+            interrupted = True
+        blamed = search.blames()
         ends = summarise(paired.sides, history.compared, history.failures)
         result = BisectResult(
             paired.sides._replace(repeat=repeat),
-            len(history.commits) - 1,
+            history.graph.size,
             ends.compared,
             len(entries),
             [_culprit(run, history, paired.sides, each, context) for each in blamed],
             history.builds,
-            [history.ids[index] for index in sorted(search.skipped)],
+            sorted(search.trials.unbuilt, key=lambda each: history.graph.positions.get(each, -1)),
             [CorpusDiff(history.jobs[r].pin, 0, 0, own) for r, own in search.undecided().items()],
             ends.failures,
             left_out=0 if repos else len(run.manifest.corpora) - len(entries),
+            interrupted=interrupted,
             warnings=[*paired.about["warnings"], *_warnings(ends.corpora)],
             nothing_read=ends.nothing_read,
             hidden=history.hidden,
         )
-        if reduce:
+        if reduce and not interrupted:
             result = _with_cases(run, history, result, blamed)
     if folder:
         cases = [case for each in result.culprits for case in each.cases]
@@ -77,6 +86,17 @@ def bisect(
         culprits = [c._replace(cases=[next(written) for _ in c.cases]) for c in result.culprits]
         result = result._replace(culprits=culprits)
     return result
+
+
+def _announce(run: Run, history: History, blamed: Blame) -> None:
+    last, kinds = blamed.commits[-1], []
+    for difference in blamed.differences.values():
+        kinds += [change.finding.kind for change in difference.changes]
+    who = f"{history.build(last).label} ({history.subject(last)[:100]})"
+    if len(blamed.commits) > 1:
+        who += ", or a commit before it,"
+    what = f"{counted(len(kinds), 'change')} of {some(sorted(set(kinds)))}"
+    run.progress.note(printable(f"Found: {who} made {what}."))
 
 
 def _warnings(corpora: Sequence[CorpusDiff]) -> list[str]:
@@ -99,7 +119,7 @@ def _culprit(
         corpora.append(CorpusDiff(pin, 0, 0, difference.changes, patch=difference.patch))
     return Culprit(
         last or None,
-        history.commits[last].subject if last else "Changes that are not committed",
+        history.subject(last),
         summarise(between, with_excerpts(run, corpora, context), ()),
         [each or None for each in blamed.commits] if len(blamed.commits) > 1 else (),
     )
@@ -116,9 +136,9 @@ def _with_cases(
             for repo, difference in each.differences.items():
                 kinds = {c.finding.kind for c in difference.changes if c.type != "unread"}
                 if kinds - {case.kind for case in reducer.cases} and not reducer.interrupted:
-                    spots = {spot_of(change) for change in difference.changes}
+                    spots = {spot_of(repo, change) for change in difference.changes}
                     job = history.job_between(repo, each.parent, each.commits[-1])
-                    reducer.reduce_job(job, partial(_is_blamed, spots))
+                    reducer.reduce_job(job, partial(_is_blamed, repo, spots))
         except KeyboardInterrupt:
             reducer.interrupted = True
         culprits[index] = culprits[index]._replace(cases=reducer.cases)
@@ -129,6 +149,8 @@ def _with_cases(
     return result._replace(culprits=culprits, failures=failures, interrupted=interrupted)
 
 
-def _is_blamed(spots: set[Spot], change: Change) -> bool:
+def _is_blamed(repo: str, spots: set[Spot], change: Change) -> bool:
     # The crash of a whole run has been narrowed to a file by now.
-    return spot_of(change) in spots or (change.type == "crash" and Spot("crash", "") in spots)
+    if change.type == "crash" and Spot(repo, "crash", "") in spots:
+        return True
+    return spot_of(repo, change) in spots

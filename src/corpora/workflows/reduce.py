@@ -18,9 +18,10 @@ from corpora.model.languages import KNOWN_LANGUAGES, data_language_of, language_
 from corpora.model.measurements import ENDING_KINDS, Finding
 from corpora.model.options import Options, StrPath
 from corpora.model.text import printable, some
-from corpora.runner.arguments import new_folder, require_local
+from corpora.runner.arguments import as_list, new_folder, require_local
 from corpora.runner.run import Run, open_run
 from corpora.search.case_files import write_cases
+from corpora.search.conditions import UserTest
 from corpora.search.reduce.engine import BUDGET
 from corpora.search.reducing import Reducer
 from corpora.system.globs import matcher
@@ -60,12 +61,15 @@ def reduce(
     place: str | None = None,
     *,
     kind: str | None = None,
+    measurers: Sequence[str] = (),
     base: str | None = None,
     head: str | None = None,
     old: StrPath | None = None,
     new: StrPath | None = None,
     measurer: str | None = None,
     locked: bool = False,
+    keep: Sequence[str] = (),
+    test: str | None = None,
     budget: int = BUDGET,
     out: StrPath | None = None,
     **options: Unpack[Options],
@@ -76,35 +80,46 @@ def reduce(
     there is one for each kind that differs. With no sides it keeps a finding: the one at `place`,
     or one of `kind`, which may be a cell such as "python/calls". `budget` is the most candidates
     for one case, and `out` is a new folder to write the cases to.
+
+    `keep` holds regular expressions for lines that must stay in a case's files. `test` is a shell
+    command that must exit 0 in a folder of those files.
     """
     programs = [None if each is None else os.fspath(each) for each in (old, new)]
-    choice = SideChoice(measurer, (), programs, base, head)
+    choice = SideChoice(measurer, as_list(measurers), programs, base, head)
     if choice.has_sides:
         choice.check()
     require_local("reduce", options)
     if budget < 1:
         raise UsageError(f"--budget is {budget}, and must be 1 or more.")
+    if test is not None and not test.strip():
+        raise UsageError("--test is empty. Give a command that exits 0 on a case worth keeping.")
+    patterns = [_pattern(each) for each in as_list(keep)]
     repos, wanted = _parse(place, kind or "")
     if not (choice.has_sides or wanted.path or kind):
         raise UsageError(
             "name what to reduce: REPO:PATH:LINE, --kind KIND, or two sides such as --base REV."
         )
     folder, run = new_folder("--out", out), open_run(options)
-    name, wanted = run.workspace.config.one_measurer(measurer), _with_languages(run, wanted)
+    wanted = _with_languages(run, wanted)
     entries = _likeliest_first(run, run.every_pin(repos, locked=locked), wanted.kind)
-    reducer, most = Reducer(run, budget), None if choice.has_sides and not wanted.path else 1
+    reducer = Reducer(run, budget, patterns, UserTest(test) if test else None)
+    most = None if choice.has_sides and not wanted.path else 1
     with ExitStack() as held:
-        jobs = (
-            held.enter_context(pair(run, entries, choice)).jobs
-            if choice.has_sides
-            else run.jobs(entries, new=name)
-        )
+        if choice.has_sides:
+            jobs = held.enter_context(pair(run, entries, choice)).jobs
+        else:
+            jobs = run.jobs(entries, new=run.workspace.config.one_measurer(measurer))
         try:
             for job in jobs:
                 if not reducer.interrupted and len(reducer.cases) != most:
                     reducer.reduce_job(job, wanted.fits, most=most)
         except KeyboardInterrupt:
             reducer.interrupted = True
+    if reducer.refusals and not (reducer.cases or reducer.failures or reducer.interrupted):
+        advice = "It runs in a folder that holds the files, and must exit 0 before any is cut."
+        raise UsageError(f"{reducer.refusals[0]} {advice}")
+    for refusal in reducer.refusals:
+        run.progress.note(refusal)
     told = reducer.cases or reducer.failures or any(each.differs for each in reducer.corpora)
     if wanted.path and not (told or reducer.interrupted):
         raise UsageError(
@@ -112,6 +127,16 @@ def reduce(
         )
     cases = write_cases(run.workspace, reducer.cases, folder) if folder else reducer.cases
     return ReduceResult(cases, reducer.failures, reducer.interrupted, reducer.corpora)
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    if not text:
+        raise UsageError("--keep is empty. Give a regular expression for the lines to keep.")
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError) as error:
+        message = f'--keep "{text}" is no regular expression: {error}.'
+        raise UsageError(printable(f"{message} Put a backslash before a sign such as (.")) from None
 
 
 def _parse(place: str | None, kind: str) -> tuple[list[str], _Wanted]:

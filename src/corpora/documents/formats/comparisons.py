@@ -193,6 +193,8 @@ class CaseEntry(JsonModel):
     kind: str
     files: dict[str, FileText]
     candidates: Count
+    runs: Count = 1
+    reproduced: Count = 1
     said: dict[str, list[str]]
     ending: str
     without_grammar: list[str]

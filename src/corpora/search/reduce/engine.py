@@ -1,5 +1,6 @@
 """The order of the passes, the first of which drops whole files, and the result of a reduction."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -106,15 +107,17 @@ def reduce(
     *,
     budget: int = BUDGET,
     progress: Progress | None = None,
+    keep: Sequence[re.Pattern[str]] = (),
 ) -> Reduction:
     """Shrink `files`, which the caller knows to be interesting, for as long as they stay so.
 
     A file's contents are looked up only when needed. `target` must be in one of the files, and is
     kept. After `budget` candidates or a KeyboardInterrupt, the best case so far is returned.
+    A file that stays in the case keeps its lines that match a pattern of `keep`.
     """
     progress = progress or Progress()
     located = locate(target, files[target.path]) if target else None
-    search = Search(files, located, is_interesting, budget, progress)
+    search = Search(files, located, is_interesting, budget, progress, keep)
     without_grammar: set[str] = set()
     ending: Ending = "finished"
     progress.start("Reducing", budget)

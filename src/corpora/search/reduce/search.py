@@ -3,7 +3,8 @@
 import hashlib
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from corpora.model.progress import Progress
@@ -91,6 +92,7 @@ class Search:
         is_interesting: Callable[[Case], bool],
         budget: int,
         progress: Progress,
+        keep: Sequence[re.Pattern[str]] = (),
     ) -> None:
         self.target = target
         self.candidates = 0
@@ -103,6 +105,8 @@ class Search:
         self._is_interesting = is_interesting
         self._budget = budget
         self._progress = progress
+        self._keep = keep
+        self._kept_lines: dict[str, Counter[str]] = {}
         self._outlines: dict[str, Outline] = {}
         self.best = self._case(sorted(files), {})
         self._seen = {_digest(self.best)}
@@ -127,11 +131,22 @@ class Search:
         """Whether the case holds with this version of a file. An invalid one costs no run."""
         if not outline.is_as_valid_as(self.outline(outline.path)):
             return False
+        if self._keep and self._loses_kept_line(outline):
+            return False
         edited = {**self.best.files.edited, outline.path: outline.source.data}
         if not self._run(self._case(self.best.files, edited, outline)):
             return False
         self._outlines[outline.path] = outline
         return True
+
+    def _loses_kept_line(self, outline: Outline) -> bool:
+        """Whether a line that the user wants is gone or cut. Its indentation may change."""
+        path = outline.path
+        if path not in self._kept_lines:
+            kept = matching_lines(self._original[path], self._keep)
+            self._kept_lines[path] = Counter(line.strip() for line in kept)
+        lines = Counter(line.strip() for line in _text(outline.source.data).split("\n"))
+        return not self._kept_lines[path] <= lines
 
     def _case(
         self, paths: Iterable[str], edited: Mapping[str, bytes], new: Outline | None = None
@@ -156,6 +171,11 @@ class Search:
             self.improvements += 1
         self._progress.advance(_size(self.best.files))
         return interesting
+
+
+def matching_lines(data: bytes, patterns: Sequence[re.Pattern[str]]) -> list[str]:
+    lines = (line.removesuffix("\r") for line in _text(data).removesuffix("\n").split("\n"))
+    return [line for line in lines if any(pattern.search(line) for pattern in patterns)]
 
 
 def _digest(case: Case) -> bytes:
