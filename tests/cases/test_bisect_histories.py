@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from distributed import LocalCluster
 
 import corpora
 from corpora.reports.bisection import headline
@@ -170,6 +171,15 @@ def test_a_change_that_needs_another_file_is_still_found(project):
     guilty = tool.rules(alpha="T1 found")
     tool.rules(idle="T1")
     assert tool.blamed() == [(guilty, [("added", 1)])]
+
+
+def test_a_cluster_runs_the_commits_and_steps_around_one_that_does_not_build(tool):
+    broken = tool.rules(broken="yes")
+    guilty = tool.rules(alpha="T1 found", broken=None)
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        result = tool.bisect(executor=cluster.scheduler_address)
+    assert (result.culprits[0].range, result.skipped) == ([broken, guilty], [broken])
 
 
 def test_culprits_are_told_as_they_are_found_and_an_interrupt_keeps_them(tool):

@@ -58,7 +58,7 @@ def test_two_measurers_with_files_in_scope_that_only_one_has(scan):
         '[measurers.quiet]\ncommand = ["./tool"]\nformat = "text"\n'
         '[corpus."acme/one".measurers.quiet]\npaths = ["b.py"]'
     )
-    case = only_case(scan, "scan", "quiet", "acme/one:a.py:8")
+    case = only_case(scan, "scan", "quiet", "acme/one:a.py:8", expect=1)  # a.py is unread.
     assert ([*case["files"]], case["said"]["new"]) == (["a.py"], [])
     assert "two sides" in scan.run("reduce", "scan", "acme/one:a.py:8", expect=2).err
 
@@ -109,7 +109,8 @@ def test_isolating_a_crash_does_not_blame_a_slow_file(project, hangs):
 
 
 @pytest.mark.parametrize(("stops", "reproduced"), [(False, 5), (True, 0)])
-def test_a_flaky_crash_keeps_its_case_and_says_how_often(scan, monkeypatch, stops, reproduced):
+def test_a_flaky_crash_keeps_its_case_and_says_how_often(project, monkeypatch, stops, reproduced):
+    scan = Scanner(project, {"a.py": "one\ntwo\nsep\nthree\n", "b.py": "pass\n"})
     scan.configure(command=["./tool", "{file}"])
     scan.build("for path in files: assert 'sep' not in open(path).read()")
     turns, run_side, searching = count(), probes.run_side, [True]
@@ -128,7 +129,7 @@ def test_a_flaky_crash_keeps_its_case_and_says_how_often(scan, monkeypatch, stop
 
     monkeypatch.setattr(probes, "run_side", every_other_time)
     (case,) = corpora.reduce("acme/one:a.py", kind="crashed", progress=Watcher()).cases
-    assert (case.files, case.reproduced, case.runs) == ({"a.py": b"os.sep\n"}, reproduced, 10)
+    assert (case.files, case.reproduced, case.runs) == ({"a.py": b"sep\n"}, reproduced, 10)
     assert f"in {reproduced} of 10 fresh runs" in " ".join(remarks(case))
     assert "AssertionError" in case.said["new"][0]
 
@@ -157,3 +158,9 @@ def test_a_formatters_case_keeps_the_chosen_hunk(project, line, kept):
 def test_a_difference_in_line_ends_is_shown(project, change, shown):
     scan = formatter(project, "x = 1\ny = 2\n", change)
     assert shown in scan.run("reduce", "--new", "./new", expect=0).out
+
+
+def test_a_hunk_does_not_turn_into_another_on_its_line(project):
+    change = ".replace(b'a(b)', b'a[b]').replace(b'a()', b'A()').replace(b'b\\n', b'B\\n')"
+    scan = formatter(project, "pass\na(b)\n", change)
+    assert only_case(scan, "--new", "./new")["files"] == {"a.py": "a(b)\n"}

@@ -223,17 +223,22 @@ def _may_be_flaky(goal: Goal) -> bool:
 
 
 def _attempts_for_each_candidate(corpus: _Corpus, goal: Goal) -> int:
-    """More than one if a crash happens only now and then on its file."""
+    """More than one if a crash happens only now and then, on its file or else on the corpus."""
+    if not _may_be_flaky(goal):
+        return 1
     start = goal.start
-    if start is None or not _may_be_flaky(goal):
-        return 1
-    files = {start.path: corpus.contents[start.path]}
-    runs = _run_afresh(goal, corpus.probes, files, start, _CRASH_RUNS // 2, patient=False)
-    if runs.reproduced in (0, runs.total):
-        return 1
-    # So few runs may overrate the chance, so one more miss is counted.
-    chance = runs.reproduced / (runs.total + 1)
-    return math.ceil(math.log(_MISSED) / math.log(1 - chance))
+    inputs: list[Mapping[str, bytes]] = [corpus.contents]
+    if start:
+        inputs.insert(0, {start.path: corpus.contents[start.path]})
+    for files in inputs:
+        runs = _run_afresh(goal, corpus.probes, files, start, _CRASH_RUNS // 2, patient=False)
+        if runs.reproduced == runs.total:
+            break
+        if runs.reproduced:
+            # So few runs may overrate the chance, so one more miss is counted.
+            chance = runs.reproduced / (runs.total + 1)
+            return math.ceil(math.log(_MISSED) / math.log(1 - chance))
+    return 1
 
 
 def _results_that_show(
