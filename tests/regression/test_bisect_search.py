@@ -124,7 +124,7 @@ def test_rewordings_and_several_findings_at_one_place(timeline, expected):
 def test_a_finding_that_every_commit_rewords_costs_one_build_for_each():
     history = History(300, lambda index, _: {"k": [f"m{index}"]})
     assert history.run() == [((f"c{n}",), [("k", f"m{n - 1}", f"m{n}")]) for n in range(1, 300)]
-    assert (history.builds, len(history.runs)) == (300, 4 * 300)
+    assert (history.builds, len(history.runs)) == (300, 3 * 300)
 
 
 def test_a_message_that_differs_in_every_run_is_not_followed_through_every_commit():

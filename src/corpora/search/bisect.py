@@ -175,7 +175,9 @@ class Bisection:
         """The spots at which both ends say the same again, and the same on the whole corpus."""
         ends = [self._trial(suspect.commits[0]), self._trial(suspect.commits[-1])]
         for trial in ends:
-            self._repeat(trial, suspect.spots, _TURNS)
+            self._repeat(trial, suspect.spots, _TURNS[:1])
+            # Where a part has run, the run on the whole corpus is the last of the three.
+            self._repeat(trial, self.trials.on_whole_corpora(trial, suspect.spots), _TURNS[1:])
         for trial in ends:
             spots = self._still_open(suspect.spots)
             same = self.trials.agreeing(trial, trial._replace(whole=True), spots)

@@ -118,6 +118,9 @@ class Trials:
                 known |= _known_spots(own, found, self.ends[repo])
         return known
 
+    def on_whole_corpora(self, trial: Trial, spots: set[Spot]) -> set[Spot]:
+        return {spot for spot in spots if trial.whole or spot.repo not in self._files}
+
     def differences(self, old: Trial, new: Trial, spots: set[Spot]) -> dict[str, SideDiff]:
         """By corpus, the changes at some spots between two trials that have run."""
         differences = {}
