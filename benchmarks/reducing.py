@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import corpora
 from benchmarks.figures import Figure
 from benchmarks.releases import install
 from benchmarks.workspaces import Scratch, workspace
@@ -68,9 +69,10 @@ def ours(spec: Spec, scratch: Scratch, tools: Path) -> Result:
     suffix = Path(spec["path"]).suffix
     scratch.configure(_CONFIGURATION.format(command=json.dumps(command), suffix=suffix))
     place = ":".join(str(spec[key]) for key in ("repo", "path", "line") if key in spec)
-    reduced = scratch.run("reduce", place, "--old", old[0], "--new", new[0], "--json")
-    (case,) = json.loads(reduced.output)["cases"]
-    return Result(case["candidates"], "".join(case["files"].values()).encode())
+    # The command would exit 3 on the crash, which `Scratch.run` takes for a failed benchmark.
+    folders = {"root": scratch.root, "cache_dir": scratch.cache}
+    (case,) = corpora.reduce(place, old=old[0], new=new[0], **folders).cases
+    return Result(case.candidates, b"".join(case.files.values()))
 
 
 def _said(command: list[str], spec: Spec, text: str) -> set[object]:
