@@ -128,6 +128,17 @@ def test_a_merge_after_a_broken_commit_is_still_looked_into(tool):
     assert [(each.commit, each.range) for each in tool.bisect().culprits] == [(guilty, ())]
 
 
+def test_branches_that_merged_each_other(tool):
+    tool.branch("side")
+    side = tool.rules(idle="T0")
+    git(tool.root, "checkout", "-q", "main")
+    main = tool.rules(other="T0")
+    tool.base = tool.merge(side)
+    merge = tool.merge(main, into="side", alpha="T1 found")
+    tool.merge("side")
+    assert tool.blamed() == [(merge, [("added", 1)])]
+
+
 def test_each_hunk_of_a_file_goes_to_its_own_commit(project):
     tool = RuleProject(project, FORMATTER, "tree")
     on_main = tool.rules(alpha="ALPHA\nMORE")

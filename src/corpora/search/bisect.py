@@ -61,6 +61,8 @@ class Bisection:
         self.trials.check_parts()
         self._explain(set().union(*self.trials.spots.values()), on_blame)
         spots, self._unconfirmed, self._whole = self._unconfirmed, set(), True
+        for merge, steps in self._merged.items():
+            self._merged[merge] = {step for step in steps if step.spot not in spots}
         self._explain(spots, on_blame)
 
     def blames(self) -> list[Blame]:

@@ -35,8 +35,11 @@ class CommitGraph:
                 fork = git(self._repository.folder, "merge-base", line[0], tip).decode().strip()
             except GitFailed:
                 continue  # An unrelated history has no earlier version of the tool to compare with.
-            if fork != tip:
-                branches.append(self._line(fork, tip))
+            branch = self._line(fork, tip)
+            # After merges in both directions, the base may have the first of these already.
+            new = [commit for commit in branch[1:] if commit in self._parents]
+            if new:
+                branches.append(branch[-len(new) - 1 :])
         return branches
 
     def _line(self, first: str, last: str) -> list[str]:

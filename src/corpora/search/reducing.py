@@ -180,7 +180,11 @@ class Reducer:
         if len(files) == len(contents) > 1 and not done.case.files.edited:
             return None
         times = _CRASH_RUNS if _may_be_flaky(goal) and not self.interrupted else 1
-        runs = _run_afresh(goal, probes, files, position, times, patient=not self.interrupted)
+        try:
+            runs = _run_afresh(goal, probes, files, position, times, patient=not self.interrupted)
+        except KeyboardInterrupt:
+            self.interrupted = True
+            runs = _run_afresh(goal, probes, files, position, 1, patient=False)
         # A crash that was seen once is real. A finding that does not come again is no difference.
         if not runs.reproduced and not (goal.change.type == "crash" and last_shown):
             return None
