@@ -90,22 +90,23 @@ def test_a_candidate_that_hangs_does_not_cost_the_whole_timeout(project, hangs, 
     assert 0 < max(hangs) < 8
 
 
-def isolated(project, main):
+def isolated(project, main, timeout):
     files = {f"m{number}.py": "pass\n" for number in range(4)}
     scan = Scanner(project, files | {"m1.py": "odd\n", "m2.py": "BOOM\n"})
-    scan.configure("timeout = 2")
+    scan.configure(f"timeout = {timeout}")
     scan.build(f"import time\ntexts = [open(path).read() for path in files]\n{main}", "new")
     return corpora.compare(new="./new", isolate=True).corpora[0].isolated
 
 
 def test_isolating_a_hang_takes_its_limit_from_the_other_side(project, hangs):
-    assert isolated(project, "'odd\\n' in texts and time.sleep(60)") == ["m1.py"]
-    assert 0 < max(hangs) < 2
+    assert isolated(project, "'odd\\n' in texts and time.sleep(60)", 3) == ["m1.py"]
+    assert 0 < max(hangs) < 3
 
 
-def test_isolating_a_crash_does_not_blame_a_slow_file(project, hangs):
-    main = "assert 'BOOM\\n' not in texts\n'odd\\n' in texts and time.sleep(0.8)"
-    assert isolated(project, main) == ["m2.py"]
+def test_isolating_a_crash_does_not_blame_a_slow_file(project, monkeypatch):
+    monkeypatch.setattr(probes, "time_limit", lambda seconds: 0.4)
+    main = "assert 'BOOM\\n' not in texts\n'odd\\n' in texts and time.sleep(0.5)"
+    assert isolated(project, main, 60) == ["m2.py"]
 
 
 @pytest.mark.parametrize(("stops", "reproduced"), [(False, 5), (True, 0)])

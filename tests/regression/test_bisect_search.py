@@ -240,6 +240,17 @@ def test_a_part_that_misleads_between_the_ends_is_given_up_for_the_whole():
     assert [each.commits for each in blames] == [("6",)]
 
 
+def test_a_file_that_crashes_on_the_whole_corpus_confirms_nothing():
+    def results_at(commit, files, turn=0):
+        if commit == "2" and files["one"] is None:
+            return {"one": SideResult(crashes=[Crash("crashed", "KeyError", files=("k",))])}
+        return {"one": result({"k": ["a"] if int(commit) >= 2 else []})}
+
+    ends = {"one": [results_at(commit, {"one": None})["one"] for commit in "04"]}
+    blames = searched(Bisection(Line("01234"), results_at), ends)
+    assert [each.commits for each in blames] == [("2", "3")]
+
+
 def test_a_commit_of_which_the_reads_are_unknown_does_not_lose_an_unread_file():
     def state(index, _):
         read = ["a", "b"] if index < 6 else ["a"]
