@@ -49,6 +49,9 @@ def test_every_change_is_blamed_in_one_search_that_resumes_for_free(tool):
     # The corpus that does not differ runs at the ends only, and each culprit four times more.
     assert tool.count("runs") <= result["builds"] + 2 + 8 + 1
     assert bisect(tool, "--head", "main")["culprits"] == result["culprits"]
+    tool.count("runs")
+    assert bisect(tool, "--head", "main")["culprits"] == result["culprits"]
+    assert (tool.count("builds"), tool.count("runs")) == (0, 0)
     assert blamed(bisect(tool, "--head", "main", "--kind", "T2")) == blamed(result)[:1]
     assert tool.count("builds") == 0
 

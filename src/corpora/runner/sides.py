@@ -97,7 +97,7 @@ def _measure_built(
     """Measure with {build}, {source} and {env} in place, unless the result is stored."""
     from corpora.runner.builds import built, measure_revision
     from corpora.runner.environments import environment, environment_key
-    from corpora.runner.keys import Site
+    from corpora.runner.keys import Site, key_of
     from corpora.runner.reuse import result_key, reused_or_run
 
     measure = partial(_measure, worker, part, side.definition)
@@ -124,7 +124,9 @@ def _measure_built(
             return measure(equipped)
 
     is_commit = side.build is not None and side.build.source.commit is not None
-    if not (build_key and is_commit) or context.usage or context.probe:
+    if not (build_key and is_commit) or context.usage or part.root != tree.root:
         return run()
     key = result_key(tree, definition, context, site, build_key, env_key)
+    if context.probe:
+        key = key_of(key, [file.path for file in part.files])
     return reused_or_run(cache, f"{key}-{side.turn}", run, fresh=worker.options.no_cache)
