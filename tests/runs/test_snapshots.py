@@ -189,3 +189,9 @@ def test_a_baseline_of_version_2_is_matched_by_its_output(project):
     scan.run("diff", expect=0)
     scan.build(WRITE("a.py", f"{long}b\nD\n"))
     scan.run("diff", expect=1)
+
+
+def test_a_hunk_beside_an_edit_that_both_sides_make_keeps_its_own_line():
+    old, new = ({"a": Snapshot.of(b"a\nb\nc\n", text)} for text in (b"A\nb\nc\n", b"A\nB\nc\n"))
+    ((change,), _) = diff_outputs(old, new, {"a": "changed"})
+    assert (change.status, change.finding.line) == ("added", 2)

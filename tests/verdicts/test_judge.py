@@ -10,7 +10,9 @@ import time
 
 import pytest
 
+import corpora
 from tests.support.repos import git
+from tests.support.revisions import ToolProject
 from tests.support.scanner import Scanner
 
 SOURCE = """\
@@ -240,3 +242,30 @@ def test_a_sample_is_seeded_and_only_its_verdicts_count_as_sampled(project):
     scan.build(finds(when=f"number != {max(drawn)}"))
     draw()
     assert sampled(scan) == sorted(drawn)[:-1]
+
+
+def test_a_group_is_reduced_by_its_id_with_the_sides_of_the_last_comparison(scan, monkeypatch):
+    scan.build(finds() + "print('a.py:1: A1 first')", "new")
+    group = scan.compare("--json").json["groups"][-1]
+    (scan.project.root / "below").mkdir()
+    monkeypatch.chdir(scan.project.root / "below")
+    (case,) = corpora.reduce(group["id"]).cases
+    assert (case.kind, list(case.said), case.files["a.py"].count(b"\n")) == (
+        "B1",
+        ["old", "new"],
+        1,
+    )
+    monkeypatch.chdir(scan.project.root)
+    scan.build(finds())
+    scan.bless()
+    scan.build(finds(when="False"))
+    (lost,) = scan.run("diff", "--json").json["groups"]
+    assert "a baseline cannot be run" in scan.run("reduce", lost["id"], expect=2).err
+
+
+def test_bisect_passes_where_compare_does(project):
+    tool = ToolProject(project)
+    tool.commit({"TODO": "T1 to do", "x =": "T2 short"})
+    (group,) = tool.compare(expect=1)["groups"]
+    tool.run("judge", group["id"], "--as", "right", "--reason", "Meant", expect=0)
+    assert len(tool.run("bisect", "--base", tool.base, "--json", expect=0).json["culprits"]) == 1

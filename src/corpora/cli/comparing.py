@@ -255,9 +255,12 @@ def reduce_command(
       corpora reduce --base main
       corpora reduce psf/requests:src/requests/api.py:14 --old v1/lint
       corpora reduce --kind B006 --out cases
+      corpora reduce g1f0c9a2e
       corpora reduce narrow wide --kind B042 --keep 'def __reduce__'
     """
-    places = [name for name in names or () if "/" in name or ":" in name]
+    # A lone word is the id of a group, since measurers come in twos.
+    lone = len(names or ()) == 1
+    places = [name for name in names or () if lone or "/" in name or ":" in name]
     if len(places) > 1:
         raise UsageError("`reduce` takes one place. Run it once for each.")
     result = corpora.reduce(

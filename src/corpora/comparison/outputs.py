@@ -1,6 +1,6 @@
 """The difference between two sides' snapshots: its hunks, and the same as a unified diff."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 
 from corpora.model.differences import Change, Hunk
@@ -95,10 +95,12 @@ def _rewrite_changes(
 def _origin(edits: Runs, lines: range) -> tuple[int, bool]:
     """The line of the original at which some lines of an output lie, and if they were edited."""
     index = bisect_left(edits, lines.start, key=lambda edit: edit[1].stop)
-    if index < len(edits):
-        source, output = edits[index]
-        if output.start <= lines.stop:
+    for source, output in edits[index : index + 2]:
+        # An edit that only touches the lines counts where one of the two is empty.
+        reach = 0 if output and lines else 1
+        if output.start < lines.stop + reach and lines.start < output.stop + reach:
             return source.start + 1 + max(0, min(lines.start - output.start, len(source) - 1)), True
+    index = bisect_right(edits, lines.start, key=lambda edit: edit[1].stop)
     shift = edits[index - 1][0].stop - edits[index - 1][1].stop if index else 0
     return lines.start + shift + 1, False
 

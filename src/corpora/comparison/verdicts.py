@@ -1,12 +1,14 @@
 """Applying a workspace's verdicts to a comparison, and keeping the last one for `judge`."""
 
 import hashlib
+import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace as replace_fields
 
@@ -108,13 +110,21 @@ def _last_path(workspace: Workspace, cache: Path) -> Path:
     return results_dir(cache) / f"{name}.comparison"
 
 
-def keep_as_last(workspace: Workspace, cache: Path, result: DiffResult) -> None:
-    """Keep a result in the cache, so that its ids can be judged and reduced."""
+def keep_as_last(
+    workspace: Workspace, cache: Path, result: DiffResult, sides: Mapping[str, object]
+) -> None:
+    """Keep a result in the cache, so that its ids can be judged, and reduced with these `sides`."""
     path = _last_path(workspace, cache)
     with suppress(OSError, CorporaError):
         path.unlink(missing_ok=True)
         if not result.shard and sum(result.totals) <= MOST_KEPT:
+            write_atomically(path.with_suffix(".sides"), json.dumps(sides).encode(), durable=False)
             write_atomically(path, (piece.encode() for piece in json_pieces(result)), durable=False)
+
+
+def last_sides(workspace: Workspace, cache: Path) -> dict[str, Any]:
+    sides: dict[str, Any] = read_json(_last_path(workspace, cache).with_suffix(".sides")).data
+    return sides
 
 
 def last_comparison(workspace: Workspace, cache: Path) -> DiffResult:

@@ -9,12 +9,6 @@ from corpora.model.differences import CorpusDiff
 from corpora.model.text import counted
 from corpora.reports import cases
 from corpora.reports.differences import wording
-from corpora.reports.differences.json import (
-    change_objects,
-    corpus_object,
-    failure_object,
-    source_objects,
-)
 from corpora.reports.differences.markdown import LIMIT, change_blocks
 from corpora.reports.differences.page import change_data
 from corpora.reports.differences.patches import write_patch
@@ -68,6 +62,8 @@ def describe_commit_range(culprit: Culprit) -> str:
 
 
 def _changes_json(corpora: Sequence[CorpusDiff]) -> list[Any]:
+    from corpora.reports.differences.json import change_objects
+
     return [
         json.loads(change)
         for corpus in corpora
@@ -76,6 +72,8 @@ def _changes_json(corpora: Sequence[CorpusDiff]) -> list[Any]:
 
 
 def as_json(result: BisectResult) -> dict[str, Any]:
+    from corpora.reports.differences.json import corpus_object, failure_object, source_objects
+
     return {
         "ok": result.exit_code == 0,
         "measurer": result.sides.measurer,

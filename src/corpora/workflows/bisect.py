@@ -8,6 +8,7 @@ from corpora.comparison.comparing import summarise
 from corpora.comparison.excerpts import check_context, with_excerpts
 from corpora.comparison.pairing import SideChoice, pair
 from corpora.comparison.running import open_repeating_run
+from corpora.comparison.verdicts import stored_verdicts, with_outcomes
 from corpora.errors import UsageError
 from corpora.model.cases import BisectResult, Culprit
 from corpora.model.differences import Change, CorpusDiff, SideNames
@@ -117,10 +118,12 @@ def _culprit(
     for repo, difference in blamed.differences.items():
         pin = history.jobs[repo].pin
         corpora.append(CorpusDiff(pin, 0, 0, difference.changes, patch=difference.patch))
+    difference = summarise(between, with_excerpts(run, corpora, context), ())
+    verdicts = stored_verdicts(run.workspace, sides.measurer, blamed.differences)
     return Culprit(
         last or None,
         history.subject(last),
-        summarise(between, with_excerpts(run, corpora, context), ()),
+        with_outcomes(difference, verdicts),
         [each or None for each in blamed.commits] if len(blamed.commits) > 1 else (),
     )
 

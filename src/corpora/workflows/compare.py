@@ -69,5 +69,12 @@ def compare(
         result = compare_jobs(run, planned, old_side_of_job)
     left_out = 0 if repos else len(run.manifest.corpora) - len(entries)
     result = replace(result, left_out=left_out, fail_slower=fail_slower, **paired.about)
-    keep_as_last(run.workspace, run.cache, result)
+    # The sides are named so that they mean the same later, and from any folder.
+    for index, side in enumerate(("old", "new")):
+        if programs[index] and side in result.programs:
+            programs[index] = os.path.abspath(result.programs[side])
+    choice = choice._replace(
+        programs=programs, base=result.commits.get("old"), head=result.commits.get("new")
+    )
+    keep_as_last(run.workspace, run.cache, result, choice._asdict())
     return result

@@ -46,7 +46,7 @@ def diff(
     planned = plan(run, sides, jobs, timings, run_job_isolating if isolate else run_job, context)
     refused = [failure for job in planned.jobs if (failure := _unusable(run, job))]
     result = compare_jobs(run, planned, partial(_baseline, run), refused)
-    keep_as_last(run.workspace, run.cache, result)
+    keep_as_last(run.workspace, run.cache, result, {"measurer": name})
     return result
 
 

@@ -72,7 +72,7 @@ def judge(
             run.every_pin((), locked=False), new=workspace.config.one_measurer(measurer)
         )
         result = draw_sample(run, jobs, sample, as_list(kind), seed)
-        keep_as_last(workspace, run.cache, result)
+        keep_as_last(workspace, run.cache, result, {"measurer": result.sides.measurer})
     else:
         result = merge_differences([saved]) if saved else last_comparison(workspace, run.cache)
     workspace.config.one_measurer(result.sides.measurer)

@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple, Unpack
 
+from corpora.comparison.judging import groups_named
 from corpora.comparison.pairing import SideChoice, pair
+from corpora.comparison.verdicts import last_comparison, last_sides
 from corpora.documents.formats.manifest import Entry
 from corpora.errors import UsageError
 from corpora.model.cases import ReduceResult
@@ -26,6 +28,7 @@ from corpora.search.reduce.engine import BUDGET
 from corpora.search.reducing import Reducer
 from corpora.system.globs import matcher
 
+_ID = re.compile(r"g?[0-9a-f]{3,12}")
 _PLACE = re.compile(r"([^:]+)(?::(.+?)(?::([0-9]{1,9})(?::([0-9]{1,9}))?)?)?", re.DOTALL)
 
 
@@ -76,6 +79,8 @@ def reduce(
 ) -> ReduceResult:
     """Make small cases of what happens at `place`, which is `REPO[:PATH[:LINE]]`.
 
+    `place` may also be the id of a group or a change of the last comparison, whose sides it takes.
+
     With sides, as `compare` takes them, a case keeps a difference or a crash, and without a path
     there is one for each kind that differs. With no sides it keeps a finding: the one at `place`,
     or one of `kind`, which may be a cell such as "python/calls". `budget` is the most candidates
@@ -89,13 +94,13 @@ def reduce(
     if choice.has_sides:
         choice.check()
     require_local("reduce", options)
-    if budget < 1:
-        raise UsageError(f"--budget is {budget}, and must be 1 or more.")
-    if test is not None and not test.strip():
-        raise UsageError("--test is empty. Give a command that exits 0 on a case worth keeping.")
+    _check_limits(budget, test)
     patterns = [_pattern(each) for each in as_list(keep)]
-    repos, wanted = _parse(place, kind or "")
-    if not (choice.has_sides or wanted.path or kind):
+    if place and _ID.fullmatch(place):
+        repos, wanted, choice = _from_last_comparison(open_run(options), place, choice)
+    else:
+        repos, wanted = _parse(place, kind or "")
+    if not (choice.has_sides or wanted.path or wanted.kind):
         raise UsageError(
             "name what to reduce: REPO:PATH:LINE, --kind KIND, or two sides such as --base REV."
         )
@@ -103,12 +108,12 @@ def reduce(
     wanted = _with_languages(run, wanted)
     entries = _likeliest_first(run, run.every_pin(repos, locked=locked), wanted.kind)
     reducer = Reducer(run, budget, patterns, UserTest(test) if test else None)
-    most = None if choice.has_sides and not wanted.path else 1
+    most = None if choice.has_sides and not (wanted.path or _ID.fullmatch(place or "")) else 1
     with ExitStack() as held:
         if choice.has_sides:
             jobs = held.enter_context(pair(run, entries, choice)).jobs
         else:
-            jobs = run.jobs(entries, new=run.workspace.config.one_measurer(measurer))
+            jobs = run.jobs(entries, new=run.workspace.config.one_measurer(choice.measurer))
         try:
             for job in jobs:
                 if not reducer.interrupted and len(reducer.cases) != most:
@@ -129,6 +134,13 @@ def reduce(
     return ReduceResult(cases, reducer.failures, reducer.interrupted, reducer.corpora)
 
 
+def _check_limits(budget: int, test: str | None) -> None:
+    if budget < 1:
+        raise UsageError(f"--budget is {budget}, and must be 1 or more.")
+    if test is not None and not test.strip():
+        raise UsageError("--test is empty. Give a command that exits 0 on a case worth keeping.")
+
+
 def _pattern(text: str) -> re.Pattern[str]:
     if not text:
         raise UsageError("--keep is empty. Give a regular expression for the lines to keep.")
@@ -137,6 +149,24 @@ def _pattern(text: str) -> re.Pattern[str]:
     except (re.error, OverflowError) as error:
         message = f'--keep "{text}" is no regular expression: {error}.'
         raise UsageError(printable(f"{message} Put a backslash before a sign such as (.")) from None
+
+
+def _from_last_comparison(
+    run: Run, name: str, given: SideChoice
+) -> tuple[list[str], _Wanted, SideChoice]:
+    """The corpus and place of a group's clearest example, and the sides unless they are given."""
+    (group,) = groups_named(last_comparison(run.workspace, run.cache), [name])
+    choice = given if given.has_sides else SideChoice(**last_sides(run.workspace, run.cache))
+    if not choice.has_sides and group.status in ("removed", "mended"):
+        raise UsageError(
+            "only the baseline has that, and a baseline cannot be run. Name the old tool "
+            "with --base or --old."
+        )
+    if group.places:
+        repo, path = group.places[0]
+        return [repo], _Wanted(path, kind=group.kind), choice
+    corpus, change = group.examples()[0]
+    return [corpus.pin.repo], _Wanted(*change.finding[:4]), choice
 
 
 def _parse(place: str | None, kind: str) -> tuple[list[str], _Wanted]:
