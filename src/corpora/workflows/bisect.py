@@ -118,12 +118,12 @@ def _culprit(
     for repo, difference in blamed.differences.items():
         pin = history.jobs[repo].pin
         corpora.append(CorpusDiff(pin, 0, 0, difference.changes, patch=difference.patch))
-    difference = summarise(between, with_excerpts(run, corpora, context), ())
+    result = summarise(between, with_excerpts(run, corpora, context), ())
     verdicts = stored_verdicts(run.workspace, sides.measurer, blamed.differences)
     return Culprit(
         last or None,
         history.subject(last),
-        with_outcomes(difference, verdicts),
+        with_outcomes(result, verdicts),
         [each or None for each in blamed.commits] if len(blamed.commits) > 1 else (),
     )
 
