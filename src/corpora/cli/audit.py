@@ -45,7 +45,8 @@ def _relations(
         str | None, typer.Option("--folder", metavar="DIR", help="Use this folder, not corpora.")
     ] = None,
     relations: Annotated[
-        list[str] | None, typer.Option("--relation", metavar="NAME", help="Only this. Repeatable.")
+        list[str] | None,
+        typer.Option("--relation", metavar="NAME", help="Only this, declared or not. Repeatable."),
     ] = None,
     strict: Strict = False,
     json: Json = False,

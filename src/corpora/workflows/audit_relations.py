@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from corpora import measurers
 from corpora.documents.settings.config import Config
 from corpora.documents.settings.definitions import Definition
 from corpora.errors import UsageError
@@ -14,13 +13,14 @@ from corpora.model.audit import RELATIONS, RelationsResult, RelationVerdict
 from corpora.model.measurements import Context
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import Failure
+from corpora.model.text import did_you_mean, printable
 from corpora.runner import file_scope
 from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import open_run
 from corpora.runner.sides import completed, run_side
 from corpora.search.relations.sandbox import Measure
-from corpora.search.relations.verdicts import Declared, audit
+from corpora.search.relations.verdicts import Declared, audit, declared_relations
 from corpora.system.folders import folder_tree
 from corpora.workspace import find_workspace
 from corpora.workspace.discovery import read_config
@@ -37,17 +37,17 @@ def audit_relations(
 ) -> RelationsResult:
     """Hold a measurer to the relations that it declares, on changed copies of each corpus.
 
-    `folder` takes the place of the corpora, and needs no workspace. `relations` picks some of
-    those declared. An `unknown` verdict fails the result under `strict`, or if nothing held.
+    `folder` takes the place of the corpora, and needs no workspace. `relations` names those to
+    try, declared or not. An `unknown` verdict fails under `strict`, or if nothing held.
     """
     relations = as_list(relations)
     failures: tuple[Failure, ...] = ()
     if folder is None:
         run = open_run(options, rerun=True)
         definition = run.workspace.config.definition(measurer)
-        declared = _declared(definition)
+        chosen = _chosen(definition, relations)
         jobs, _ = run.shard(run.jobs(run.scope(repos), tool=definition.name), "audit relations")
-        work = partial(_audit_corpus, _chosen(declared, relations))
+        work = partial(_audit_corpus, chosen)
         results, failures = run.each("Auditing", work, jobs)
         verdicts = [verdict for each in results.values() for verdict in each]
     else:
@@ -55,14 +55,13 @@ def audit_relations(
             raise UsageError("--folder takes the place of corpora, --all, --shard and --executor.")
         root, config = _configuration(options.get("root"))
         definition = config.definition(measurer)
-        declared = _declared(definition)
+        chosen = _chosen(definition, relations)
         if definition.settings.build or definition.settings.uses("env"):
             raise UsageError("--folder cannot build a tool or fill {env}. Name a corpus instead.")
         measure: Measure = partial(file_scope.measure, definition=definition, context=Context(root))
-        verdicts = audit(
-            folder_tree(Path(folder)), str(folder), _chosen(declared, relations), measure
-        )
-    undeclared = tuple(name for name in RELATIONS if name not in declared)
+        verdicts = audit(folder_tree(Path(folder)), str(folder), chosen, measure)
+    declared = declared_relations(definition.settings)
+    undeclared = tuple(name for name in RELATIONS if name not in declared and name not in chosen)
     return RelationsResult(definition.name, tuple(verdicts), undeclared, failures, strict)
 
 
@@ -73,26 +72,20 @@ def _configuration(start: StrPath | None) -> tuple[Path, Config]:
     return root, read_config(root)
 
 
-def _declared(definition: Definition) -> Declared:
-    given, builtin = definition.settings.relations, definition.settings.builtin
-    if given is None and builtin:
-        return measurers.declaration(builtin).relations
-    if not given:
+def _chosen(definition: Definition, names: Sequence[str]) -> Declared:
+    """The relations to try. One that is named and not declared is tried for every kind."""
+    declared = declared_relations(definition.settings)
+    for name in names:
+        if name not in RELATIONS:
+            hint = did_you_mean(name, [*RELATIONS]) or f" Use one of: {', '.join(RELATIONS)}."
+            raise UsageError(f'--relation "{printable(name)}" is no relation.{hint}')
+    if not (names or declared):
         raise UsageError(
             f'the measurer "{definition.name}" declares no relation, so there is nothing to hold '
-            f'it to. Under [measurers.{definition.name}], add relations = ["rerun"], with all '
-            f"those that apply: {', '.join(RELATIONS)}."
+            f'it to. Try one with --relation NAME. To declare some, add relations = ["rerun"] under '
+            f"[measurers.{definition.name}], with all those that apply: {', '.join(RELATIONS)}."
         )
-    return given if isinstance(given, dict) else dict.fromkeys(given, ("*",))
-
-
-def _chosen(declared: Declared, names: Sequence[str]) -> Declared:
-    for name in names:
-        if name not in declared:
-            raise UsageError(
-                f'--relation "{name}" is not one that the measurer declares: {", ".join(declared)}.'
-            )
-    return {name: kinds for name, kinds in declared.items() if name in names or not names}
+    return {name: declared.get(name, ("*",)) for name in names or declared}
 
 
 def _audit_corpus(declared: Declared, worker: Worker, job: Job) -> list[RelationVerdict]:

@@ -23,7 +23,7 @@ _PARSED = {"csharp", "go", "java", "javascript", "python", "shell", "tsx", "type
 # that refuses a mark, as javac does, must not declare the relation.
 _BOM_SAFE = {"c", "cpp", "csharp", "kotlin", "ruby", "rust", "swift"} | _PARSED - {"shell"}
 _CRLF_SAFE = _BOM_SAFE | {"lua"}
-_COMMENT = {
+COMMENT_MARKERS = {
     language: marker
     for marker, languages in {
         "//": "c cpp csharp dart fsharp go groovy java javascript kotlin rust scala swift tsx "
@@ -106,14 +106,14 @@ def with_blank_lines(source: ParsedFile) -> ParsedFile | None:
 
 def with_comments(source: ParsedFile) -> ParsedFile | None:
     """Repeat each statement in a comment above it, which doubles a text search's hits."""
-    if source.language not in _COMMENT:
+    if source.language not in COMMENT_MARKERS:
         return None
     added: dict[int, list[str]] = {}
     for row in _insertion_rows(source):
         echoed = source.lines[row : row + (1 if source.language in _PARSED else 20)]
         texts = [*map(_comment_text, echoed), *([] if added else [CODE_LIKE])]
         indent = re.sub(r"[^ \t].*", "", echoed[0], flags=re.S)
-        start = f"{indent}{_COMMENT[source.language]} was: "
+        start = f"{indent}{COMMENT_MARKERS[source.language]} was: "
         added[row] = [
             start + text[: max(_WIDTH - len(start), 20)].rstrip() for text in texts if text
         ]

@@ -37,8 +37,12 @@ Files = Sequence[TreeEntry]
 
 
 class Sandbox:
-    def __init__(self, tree: Tree, measure: Measure, scratch: Path) -> None:
-        self.files = [TreeEntry(file.path, file.mode, tree.root / file.path) for file in tree.files]
+    def __init__(
+        self, tree: Tree, measure: Measure, scratch: Path, files: Files | None = None
+    ) -> None:
+        """`files` take the place of the tree's own."""
+        own = [TreeEntry(file.path, file.mode, tree.root / file.path) for file in tree.files]
+        self.files = own if files is None else list(files)
         self._name = tree.root.name or "corpus"
         self._pin, self._measure, self._scratch = tree.pin, measure, scratch
         self._whole = self.measure(self.files)

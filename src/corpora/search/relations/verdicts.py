@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
+from corpora import measurers
+from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import ToolError
 from corpora.model.audit import RelationVerdict, Witness
 from corpora.model.kinds import matches
@@ -19,6 +21,13 @@ Declared = Mapping[str, Sequence[str]]
 """By relation, the kinds (globs) for which it is claimed."""
 Compare = Callable[[str], CountComparison | None]
 """The experiment of a relation on the whole tree, made at most once."""
+
+
+def declared_relations(settings: MeasurerSettings) -> Declared:
+    given = settings.relations
+    if given is None and settings.builtin:
+        return measurers.declaration(settings.builtin).relations
+    return given if isinstance(given, dict) else dict.fromkeys(given or (), ("*",))
 
 
 def audit(tree: Tree, subject: str, declared: Declared, measure: Measure) -> list[RelationVerdict]:

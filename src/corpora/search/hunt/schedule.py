@@ -1,0 +1,288 @@
+"""The order of a hunt: the real files, then batches of mutants until the time is up."""
+
+import posixpath
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from corpora.licenses.files import license_files
+from corpora.model.hunting import Bug, HuntResult
+from corpora.model.pins import Failure, Pin
+from corpora.model.text import counted, some
+from corpora.model.trees import Tree
+from corpora.runner import file_scope
+from corpora.runner.jobs import Job, Worker, attempt, builds_of
+from corpora.runner.pool import run_locally
+from corpora.runner.run import Run
+from corpora.runner.shards import parse_shard
+from corpora.search.hunt.batches import Batch, Haul, examine, survey
+from corpora.search.hunt.cases import investigate
+from corpora.search.hunt.checks import Sighting
+from corpora.search.hunt.material import Material, Syntax
+from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials
+from corpora.search.relations.verdicts import declared_relations
+from corpora.system.file_types import with_file_types
+
+_BUDGET = 200
+"""The most candidates in the reduction of one bug."""
+_GRACE_SECONDS = 60
+"""How long the reductions may go on once the time is up."""
+_TRIES = 3
+"""How many inputs with the same sighting are looked into, if the first are not confirmed."""
+_CLUSTER_BATCHES = 32
+_PROGRESS_STEPS = 20
+_Key = tuple[str, str, str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Task(Job):
+    """Something to do with the tool on one corpus."""
+
+    work: Callable[[Tool], Any] = field(kw_only=True)
+    patience: float = field(kw_only=True)
+    deadline: float = field(kw_only=True)
+
+
+def _perform(worker: Worker, task: Job, tree: Tree | None = None) -> Any:
+    """Do a task, unless its time is up. The corpus is opened if its `tree` is not given."""
+    assert isinstance(task, _Task)
+    if tree is None:
+        with worker.open(task) as entry:
+            return _perform(worker, task, entry.tree)
+    side = task.side("new")
+    definition, folder = side.definition, side.definition.dir
+    # The scope is applied first, since its patterns would miss the name of a mutant.
+    scoped = file_scope.rooted_at(file_scope.in_scope(tree, definition), folder)
+    scoped = with_file_types(scoped, definition.languages, definition.file_types, folder)
+    side = side._replace(definition=replace(definition, include=(), exclude=(), dir=""))
+    try:
+        result = task.work(Tool(worker, scoped, side, task.patience, task.deadline))
+    except OutOfTime:
+        return None
+    return _placed(result, task, tree) if isinstance(result, Bug) else result
+
+
+def _placed(bug: Bug, job: Job, tree: Tree) -> Bug:
+    """The bug with its corpus's licence, and with paths from the root of the repository."""
+    from_root = partial(posixpath.join, job.definition("new").dir)
+    case = bug.case._replace(
+        license=job.license,
+        license_files={each.path: each.text.encode() for each in license_files(tree)},
+        path=from_root(bug.case.path),
+        files={from_root(path): data for path, data in bug.case.files.items()},
+    )
+    return bug._replace(
+        case=case, edit=bug.edit and bug.edit._replace(path=from_root(bug.edit.path))
+    )
+
+
+class Hunt:
+    """One hunt. Its inputs depend on the seed alone, and the time decides only how many run."""
+
+    def __init__(self, run: Run, jobs: Sequence[Job], seconds: float, seed: int) -> None:
+        self._run, self._jobs, self._seconds, self._seed = run, jobs, seconds, seed
+        self._settings = jobs[0].definition("new").settings
+        self._shard, self._shards = parse_shard(run.options.get("shard") or "1/1")
+        self._is_local = (run.options.get("executor") or "local") == "local"
+        self._trees: dict[Pin, Tree] = {}
+        self._patience: dict[Pin, float] = {}
+        self._material: dict[Pin, Material] = {}
+        self._failures: dict[Pin, Failure] = {}
+        self._tried: Counter[str] = Counter()
+        self._real_files = self._mutants = self._steps_shown = 0
+        self._suspects: dict[_Key, tuple[Job, Batch, Sighting]] = {}
+        self._counts: Counter[_Key] = Counter()
+        self._attempts: Counter[_Key] = Counter()
+        self._unconfirmed: dict[_Key, str] = {}
+        self._bugs: dict[_Key, Bug] = {}
+        self._notes: list[str] = []
+
+    def result(self) -> HuntResult:
+        interrupted = False
+        with ExitStack() as self._held:
+            self._worker = self._held.enter_context(self._run.local_worker())
+            if self._is_local:
+                self._held.enter_context(self._run.built(builds_of(self._jobs)))
+            self._started = time.time()
+            self._deadline = self._started + self._seconds
+            self._run.progress.start("Hunting", _PROGRESS_STEPS)
+            try:
+                self._hunt_real_files()
+                self._hunt_mutants()
+            except KeyboardInterrupt:
+                interrupted = True
+                with suppress(KeyboardInterrupt):
+                    self._confirm_quickly()
+            finally:
+                self._run.progress.finish()
+        bugs: dict[str, Bug] = {}
+        for key, bug in self._bugs.items():
+            earlier = bugs.get(bug.id, bug._replace(count=0))
+            bugs[bug.id] = earlier._replace(count=earlier.count + self._counts[key])
+        return HuntResult(
+            self._jobs[0].definition("new").name,
+            self._seed,
+            time.time() - self._started,
+            list(bugs.values()),
+            self._real_files,
+            self._mutants,
+            dict(+self._tried),
+            [summary for key, summary in self._unconfirmed.items() if key not in self._bugs],
+            self._notes,
+            list(self._failures.values()),
+            interrupted,
+        )
+
+    def _hunt_real_files(self) -> None:
+        patience = max(self._settings.file_timeout, self._seconds / 4)
+        surveys = {}
+        for job in self._jobs:
+            # However short the time is, the first corpus is tried.
+            deadline = self._deadline if surveys else float("inf")
+            work = partial(survey, f"{self._seed} {job.pin.key}")
+            surveys[self._task(job, work, deadline, patience)] = job
+        for task, haul in self._execute(list(surveys)):
+            if haul and haul.material:
+                self._patience[task.pin] = 10 + 3 * haul.seconds
+                self._material[task.pin] = haul.material
+                self._real_files += haul.read
+                self._record(task, Batch(()), haul)
+        self._investigate()
+        if late := [
+            j.pin.repo for j in self._jobs if j.pin not in {*self._material, *self._failures}
+        ]:
+            self._notes.append(f"The time was up before it came to {some(late)}.")
+        for trial in rewrite_trials(self._settings):
+            mine = self._usable()[self._shard - 1 :: self._shards]
+            self._examine([(job, Batch([trial])) for job in mine])
+
+    def _usable(self) -> list[Job]:
+        return [job for job in self._jobs if job.pin in self._material]
+
+    def _hunt_mutants(self) -> None:
+        batches = islice(self._batches(), self._shard - 1, None, self._shards)
+        size = 2 * self._worker.cores if self._is_local else _CLUSTER_BATCHES
+        made = 0
+        while time.time() < self._deadline and (wave := list(islice(batches, size))):
+            wave = [(job, batch) for job, batch in wave if job.pin not in self._failures]
+            self._examine(wave)
+            made += sum(batch.material is not None for _, batch in wave)
+            if made >= 8 and not self._mutants:
+                self._notes.append("The tool read none of the mutants, so no more were made.")
+                return
+            if all(job.pin in self._failures for job in self._usable()):
+                return
+
+    def _batches(self) -> Iterator[tuple[Job, Batch]]:
+        """Batches of mutants without end. The relations on the real files come between the first."""
+        relations = [name for name in declared_relations(self._settings) if name != "rerun"]
+        real = [(job, Batch([name])) for name in relations for job in self._usable()]
+        syntax: dict[str, Syntax] = {}
+        random = Random(self._seed)
+        for job in self._usable():
+            for language, own in self._material[job.pin].syntax.items():
+                syntax.setdefault(language, Syntax()).add(own, random)
+        jobs = [job for job in self._usable() if self._material[job.pin].by_sort.kept]
+        if not jobs:
+            if self._real_files:
+                self._notes.append(
+                    "There are no mutants, since it read no file that has a grammar."
+                )
+            yield from real
+            return
+        rewrites = rewrite_trials(self._settings, of_mutants=True)
+        for number in count():
+            job, cut = random.choice(jobs), number % 5 == 2
+            further = random.choice(["rerun", *relations])
+            trials = ["report"] if cut else ["report", *rewrites, further]
+            yield job, Batch(trials, f"{self._seed} {number}", self._material[job.pin], syntax, cut)
+            if real and number % 2:
+                yield real.pop(0)
+
+    def _examine(self, batches: Sequence[tuple[Job, Batch]]) -> None:
+        tasks = {self._task(job, partial(examine, b), self._deadline): b for job, b in batches}
+        for task, haul in self._execute(list(tasks)):
+            if haul:
+                self._mutants += haul.read
+                self._record(task, tasks[task], haul)
+        self._investigate()
+
+    def _record(self, job: Job, batch: Batch, haul: Haul) -> None:
+        self._tried += haul.tried
+        for sighting in haul.sightings:
+            key = sighting.key
+            self._counts[key] += 1
+            if key not in self._bugs and self._attempts[key] < _TRIES:
+                self._suspects.setdefault(key, (job, batch, sighting))
+                self._unconfirmed[key] = sighting.summary
+
+    def _investigate(self, budget: int = _BUDGET) -> None:
+        deadline = max(self._deadline, time.time() if not self._bugs else 0) + _GRACE_SECONDS
+        tasks = {
+            self._task(job, partial(investigate, batch, sighting, budget), deadline): key
+            for key, (job, batch, sighting) in self._suspects.items()
+        }
+        for task, bug in self._execute(list(tasks)):
+            del self._suspects[key := tasks[task]]
+            self._attempts[key] += 1
+            if bug:
+                if all(bug.id != other.id for other in self._bugs.values()):
+                    self._run.progress.note(f"found {bug.id}: {bug.summary}")
+                self._bugs[key] = bug
+
+    def _confirm_quickly(self) -> None:
+        """After an interrupt, confirm what has been seen so far, and reduce none of it."""
+        earlier = set(self._bugs)
+        self._suspects = {key: each for key, each in self._suspects.items() if key[0] != "hang"}
+        self._investigate(budget=0)
+        for key in self._bugs.keys() - earlier:
+            bug = self._bugs[key]
+            self._bugs[key] = bug._replace(case=bug.case._replace(ending="interrupted"))
+
+    def _task(
+        self, job: Job, work: Callable[[Tool], Any], deadline: float, patience: float = 0
+    ) -> _Task:
+        return _Task(
+            *(job.pin, job.license, job.url, job.sides),
+            fallbacks=job.fallbacks,
+            work=work,
+            patience=patience or self._patience[job.pin],
+            deadline=deadline,
+        )
+
+    def _execute(self, tasks: Sequence[_Task]) -> Iterator[tuple[Any, Any]]:
+        """Each task with its result, as it ends. That of a task which failed is None."""
+        if not tasks:
+            return
+        if self._is_local:
+            work = partial(attempt, self._perform_here, self._worker)
+            ended = run_locally(work, tasks, self._worker.cores)
+        else:
+            quiet = replace(self._run, options=self._run.options | {"progress": None})
+            ended = quiet.stream("Hunting", _perform, tasks)
+        with closing(ended):
+            for task, result in ended:
+                if isinstance(result, Failure):
+                    self._failures.setdefault(task.pin, self._run.located(result))
+                yield task, None if isinstance(result, Failure) else result
+                self._show_progress()
+
+    def _perform_here(self, worker: Worker, task: Job) -> Any:
+        """On this machine a corpus stays open, so that it is not verified for every batch."""
+        if task.pin not in self._trees:
+            self._trees[task.pin] = self._held.enter_context(worker.open(task)).tree
+        return _perform(worker, task, self._trees[task.pin])
+
+    def _show_progress(self) -> None:
+        share = min(1, (time.time() - self._started) / self._seconds)
+        bugs = len({bug.id for bug in self._bugs.values()})
+        while self._steps_shown < int(share * _PROGRESS_STEPS):
+            self._steps_shown += 1
+            inputs = counted(self._real_files + self._mutants, "input")
+            self._run.progress.advance(f"{inputs}, {counted(bugs, 'bug')}")
