@@ -181,6 +181,16 @@ def test_findings_without_a_line_say_nothing_of_shifted_lines(tmp_path):
     assert having("unknown", found) == {"shifted-lines"}
 
 
+def test_findings_about_a_whole_file_do_not_violate_shifted_lines(tmp_path):
+    def whole_files(tree):
+        return [Finding(file.path, 1, 1, "no-licence") for file in tree.files]
+
+    declared = {"shifted-lines": ["*"]}
+    found = verdicts(tmp_path, lambda tree: prints(tree) + whole_files(tree), declared)
+    assert found["shifted-lines"][2:4] == ("held", "for 1 kind.")
+    assert verdicts(tmp_path, whole_files, declared)["shifted-lines"].outcome == "unknown"
+
+
 def test_a_relation_is_held_only_for_its_declared_kinds(tmp_path):
     def tool(tree):
         return prints(tree) + [f._replace(kind="text") for f in FLAWS["comments"](tree)]
@@ -302,6 +312,17 @@ def test_a_corpus_keeps_its_scope_when_its_files_move(project):
 def test_a_missing_or_wrong_declaration_is_an_error(project, relations, said):
     configure(project, "true", relations)
     assert said in audited(project, "--folder", ".", expect=2).err
+
+
+def test_a_relation_that_is_not_declared_can_be_tried(project):
+    project.pin("acme/shop", SOURCES)
+    configure(project, STAND_INS["comments"], relations="")
+    report = audited(project, "--relation", "comments", "--json", expect=1).json
+    assert [(each["name"], each["outcome"]) for each in report["results"]] == [
+        ("comments", "violated")
+    ]
+    assert "comments" not in report["undeclared"]
+    assert 'Did you mean "comments"' in audited(project, "--relation", "coments", expect=2).err
 
 
 def test_relations_neither_read_nor_write_the_result_cache(project):

@@ -24,7 +24,7 @@ class Bug(NamedTuple):
     """One of crash, hang, internal-error, flaky, unparsable, unsettled, verify and relation."""
     signature: str
     summary: str
-    count: int
+    inputs: int
     """How many inputs showed it."""
     case: ReducedCase
     edit: GuiltyEdit | None = None

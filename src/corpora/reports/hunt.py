@@ -33,7 +33,12 @@ def as_json(result: HuntResult) -> dict[str, Any]:
         "seconds": round(result.seconds, 1),
         "bugs": [
             {
-                **bug._asdict(),
+                "id": bug.id,
+                "check": bug.check,
+                "signature": bug.signature,
+                "summary": bug.summary,
+                "count": bug.inputs,
+                "known": bug.known,
                 "case": cases.case_json(bug.case),
                 "edit": bug.edit and bug.edit._asdict(),
             }
@@ -106,7 +111,7 @@ def _show_bug(bug: Bug, screen: Screen) -> None:
     if bug.known is not None:
         screen.line(dim(f"Known: {bug.known}"), indent=2)
         return
-    figures = f"{counted(bug.count, 'input')}; {cases.figures(bug.case)}"
+    figures = f"{counted(bug.inputs, 'input')}; {cases.figures(bug.case)}"
     screen.line(dim(f"From {cases.origin(bug.case)} ({figures})"), indent=2)
     for path, lines in _sources(bug):
         if len(bug.case.files) > 1:

@@ -82,8 +82,9 @@ def _chosen(definition: Definition, names: Sequence[str]) -> Declared:
     if not (names or declared):
         raise UsageError(
             f'the measurer "{definition.name}" declares no relation, so there is nothing to hold '
-            f'it to. Try one with --relation NAME. To declare some, add relations = ["rerun"] under '
-            f"[measurers.{definition.name}], with all those that apply: {', '.join(RELATIONS)}."
+            f'it to. Try one with --relation NAME. To declare some, add relations = ["rerun"] '
+            f"under [measurers.{definition.name}], with all those that apply: "
+            f"{', '.join(RELATIONS)}."
         )
     return {name: declared.get(name, ("*",)) for name in names or declared}
 

@@ -1,8 +1,7 @@
 """One batch of inputs, and the trials that it is put through. Any machine can make it again."""
 
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
@@ -61,8 +60,9 @@ class Haul:
 
     sightings: list[Sighting] = field(default_factory=list)
     read: int = 0
-    tried: Counter[str] = field(default_factory=Counter)
-    """By trial, how many inputs went through it."""
+    trials: list[str] = field(default_factory=list)
+    """Those that could be made, and were finished."""
+    is_cut_short: bool = False
     seconds: float = 0
     """How long the first run took."""
     material: Material | None = None
@@ -73,13 +73,13 @@ def survey(seed: str, tool: Tool) -> Haul:
     files = Batch(()).inputs(tool).files
     started = time.monotonic()
     first = run_apart(tool, files)
-    haul = Haul([], len(first.read), Counter(report=len(first.read)), time.monotonic() - started)
+    haul = Haul([], len(first.read), ["report"], seconds=time.monotonic() - started)
     _require_working_tool(tool, files, first)
     haul.material = gather({path: files[path] for path in first.read}, first.findings, Random(seed))
     haul.sightings += first.sightings
     with suppress(OutOfTime):
         haul.sightings += try_rerun(tool, first)
-        haul.tried["rerun"] = haul.read
+        haul.trials.append("rerun")
     haul.sightings = [sighting._replace(invocations=()) for sighting in haul.sightings]
     return haul
 
@@ -102,20 +102,19 @@ def _require_working_tool(tool: Tool, files: Files, first: Seen) -> None:
 def examine(batch: Batch, tool: Tool) -> Haul:
     tool, files, mutants = batch.inputs(tool)
     haul, first = Haul(), None
-    with suppress(OutOfTime):
+    try:
         for trial in batch.trials:
-            count = haul.read if first else len(inputs_among(tool, files))
-            found: Iterator[Sighting] | list[Sighting] | None
             if trial == "report":
                 first = run_apart(tool, files)
-                found, count = first.sightings, len(first.read & mutants.keys())
-                haul.read = count
-            else:
-                found = run_trial(tool, files, trial, first)
-            for sighting in found or ():
+                haul.read = len(first.read & mutants.keys())
+            if (found := run_trial(tool, files, trial, first)) is None:
+                continue
+            for sighting in found:
                 if not batch.cut or sighting.check in ("crash", "hang"):
                     haul.sightings.append(rewriting.with_rules(tool, files, sighting))
-            haul.tried[trial] += 0 if found is None else count
+            haul.trials.append(trial)
+    except OutOfTime:
+        haul.is_cut_short = True
     haul.sightings = [
         each if each.trial == "verify" else each._replace(invocations=()) for each in haul.sightings
     ]
@@ -124,10 +123,10 @@ def examine(batch: Batch, tool: Tool) -> Haul:
 
 def run_trial(
     tool: Tool, files: Files, trial: str, first: Seen | None = None, turns: int = 1
-) -> Iterator[Sighting] | list[Sighting] | None:
+) -> Iterable[Sighting] | None:
     """What one trial shows, or None if it cannot be made. `first` is a run already made."""
     if trial == "report":
-        return run_apart(tool, files).sightings
+        return (first or run_apart(tool, files)).sightings
     if trial == "rerun":
         return try_rerun(tool, first or run_apart(tool, files), turns)
     if trial == "verify" and tool.verifies_each_file:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from corpora.documents.settings.definitions import digest
@@ -13,7 +14,8 @@ from corpora.model.results import portable
 from corpora.search.hunt.batches import Batch, Inputs, run_trial
 from corpora.search.hunt.checks import Sighting, inputs_among
 from corpora.search.hunt.rewriting import with_rules
-from corpora.search.hunt.tools import Files, Tool, only
+from corpora.search.hunt.tidying import tidied
+from corpora.search.hunt.tools import Files, OutOfTime, Tool, only
 from corpora.search.reduce.engine import reduce
 
 _RERUNS_TO_REDUCE, _RERUNS_TO_CONFIRM = 3, 12
@@ -46,16 +48,23 @@ def investigate(batch: Batch, wanted: Sighting, budget: int, tool: Tool) -> Bug 
         files = inputs.files  # It may need other files than its own.
         if not wanted.paths or not _seen_again(tool, files, wanted, _RERUNS_TO_REDUCE):
             return None
-    done = reduce(
-        files,
-        lambda case: bool(_seen_again(hurried, case.files, wanted, _RERUNS_TO_REDUCE)),
-        budget=budget,
-    )
-    reduced = dict(sorted(done.case.files.items()))
+    candidates = 0
+
+    def holds(case: Files) -> bool:
+        nonlocal candidates
+        candidates += 1
+        return bool(_seen_again(hurried, case, wanted, _RERUNS_TO_REDUCE))
+
+    done = reduce(files, lambda case: holds(case.files), budget=budget)
+    reduced: Files = dict(sorted(done.case.files.items()))
+    if done.ending == "finished" and wanted.check != "hang":
+        with suppress(OutOfTime):
+            for tidier in tidied(reduced, holds):
+                reduced = tidier
     for case in (reduced, files) if reduced != files else (files,):
         if sighting := _seen_again(tool, case, wanted, _RERUNS_TO_CONFIRM):
             sighting = with_rules(tool, case, sighting)
-            return _bug(inputs, sighting, case, done.candidates, done.ending, done.without_grammar)
+            return _bug(inputs, sighting, case, candidates, done.ending, done.without_grammar)
     return None
 
 

@@ -43,12 +43,12 @@ def fixes_of(tool: Tool, files: Files, *, safely: bool) -> list[Step]:
         data = files[path]
         starts = [line_start(data, 0), *(match.end() for match in re.finditer(b"\n", data))]
         for finding in findings:
-            splices = tuple(_splice(edit, data, starts) for edit in finding.fix)
+            splices = tuple(splice_of(edit, data, starts) for edit in finding.fix)
             steps.append(Step(path, finding.line, finding.kind, splices))
     return steps
 
 
-def _splice(edit: Edit, data: bytes, starts: Sequence[int]) -> Splice:
+def splice_of(edit: Edit, data: bytes, starts: Sequence[int]) -> Splice:
     def offset(line: int, column: int) -> int:
         if line > len(starts):
             return len(data)

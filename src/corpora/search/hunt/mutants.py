@@ -34,6 +34,7 @@ def make_mutants(
         [*each.kept.values()] for each in (material.by_sort, material.by_finding)
     )
     mutants: dict[str, Mutant] = {}
+    texts: set[bytes] = set()
     for _ in range(count * _ATTEMPTS if by_sort else 0):
         groups = by_finding if by_finding and random.random() < 0.5 else by_sort
         place = random.choice(random.choice(groups))
@@ -43,6 +44,9 @@ def make_mutants(
         if cut:
             letters = text.decode(errors="replace")
             text = letters[: random.randint(min(place.start, len(letters)), len(letters))].encode()
+        if not text.strip() or text in texts:
+            continue
+        texts.add(text)
         path = place.excerpt.path
         mutants[_path_beside(path, len(mutants))] = Mutant(text, path, place.line)
         if len(mutants) == count:

@@ -158,10 +158,12 @@ def _complaint(answer: Answer) -> str:
         return ""
     if crash.kind == "unusable":
         raise ToolError(f'"verify" cannot run: {crash.report}')
-    printed = "".join(each.stdout + each.stderr for each in answer.invocations[-1:])
-    named = re.search(rf"{_EXCEPTION.pattern}: .*", printed)
-    lines = [named[0]] if named else printed.strip().splitlines()[-1:]
-    return next(iter(lines), crash.summary).strip()[:300]
+    printed = ""
+    for each in answer.invocations[-1:]:
+        printed = (each.stdout + each.stderr).replace(f"{each.cwd}/", "")
+    # Of a chain of exceptions, the last is the one that nothing handled.
+    lines = re.findall(rf"{_EXCEPTION.pattern}: .*", printed) or printed.strip().splitlines()
+    return str(lines[-1] if lines else crash.summary).strip()[:300]
 
 
 def _safe_outputs(tool: Tool, files: Files) -> dict[str, bytes]:

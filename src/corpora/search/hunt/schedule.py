@@ -36,7 +36,7 @@ _GRACE_SECONDS = 60
 _TRIES = 3
 """How many inputs with the same sighting are looked into, if the first are not confirmed."""
 _CLUSTER_BATCHES = 32
-_PROGRESS_STEPS = 20
+_PROGRESS_STEPS = 10
 _Key = tuple[str, str, str]
 
 
@@ -95,13 +95,19 @@ class Hunt:
         self._material: dict[Pin, Material] = {}
         self._failures: dict[Pin, Failure] = {}
         self._tried: Counter[str] = Counter()
-        self._real_files = self._mutants = self._steps_shown = 0
+        self._read: dict[Pin, int] = {}
+        self._mutants = self._steps_shown = 0
         self._suspects: dict[_Key, tuple[Job, Batch, Sighting]] = {}
         self._counts: Counter[_Key] = Counter()
         self._attempts: Counter[_Key] = Counter()
         self._unconfirmed: dict[_Key, str] = {}
         self._bugs: dict[_Key, Bug] = {}
         self._notes: list[str] = []
+        self._late: set[str] = set()
+
+    @property
+    def _real_files(self) -> int:
+        return sum(self._read.values())
 
     def result(self) -> HuntResult:
         interrupted = False
@@ -121,10 +127,13 @@ class Hunt:
                     self._confirm_quickly()
             finally:
                 self._run.progress.finish()
+        if self._late:
+            late = some(sorted(self._late))
+            self._notes.append(f"The time was up before every trial of the real files of {late}.")
         bugs: dict[str, Bug] = {}
         for key, bug in self._bugs.items():
-            earlier = bugs.get(bug.id, bug._replace(count=0))
-            bugs[bug.id] = earlier._replace(count=earlier.count + self._counts[key])
+            earlier = bugs.get(bug.id, bug._replace(inputs=0))
+            bugs[bug.id] = earlier._replace(inputs=earlier.inputs + self._counts[key])
         return HuntResult(
             self._jobs[0].definition("new").name,
             self._seed,
@@ -140,27 +149,27 @@ class Hunt:
         )
 
     def _hunt_real_files(self) -> None:
+        """However short the time is, the real files of the first corpus go through each trial."""
         patience = max(self._settings.file_timeout, self._seconds / 4)
-        surveys = {}
+        surveys = []
         for job in self._jobs:
-            # However short the time is, the first corpus is tried.
-            deadline = self._deadline if surveys else float("inf")
             work = partial(survey, f"{self._seed} {job.pin.key}")
-            surveys[self._task(job, work, deadline, patience)] = job
-        for task, haul in self._execute(list(surveys)):
-            if haul and haul.material:
+            surveys.append(self._task(job, work, self._real_deadline(job), patience))
+        for task, haul in self._execute(surveys):
+            if haul:
                 self._patience[task.pin] = 10 + 3 * haul.seconds
                 self._material[task.pin] = haul.material
-                self._real_files += haul.read
+                self._read[task.pin] = haul.read
                 self._record(task, Batch(()), haul)
+            elif task.pin not in self._failures:
+                self._late.add(task.pin.repo)
         self._investigate()
-        if late := [
-            j.pin.repo for j in self._jobs if j.pin not in {*self._material, *self._failures}
-        ]:
-            self._notes.append(f"The time was up before it came to {some(late)}.")
         for trial in rewrite_trials(self._settings):
             mine = self._usable()[self._shard - 1 :: self._shards]
             self._examine([(job, Batch([trial])) for job in mine])
+
+    def _real_deadline(self, job: Job) -> float:
+        return float("inf") if job is self._jobs[0] else self._deadline
 
     def _usable(self) -> list[Job]:
         return [job for job in self._jobs if job.pin in self._material]
@@ -180,7 +189,7 @@ class Hunt:
                 return
 
     def _batches(self) -> Iterator[tuple[Job, Batch]]:
-        """Batches of mutants without end. The relations on the real files come between the first."""
+        """Batches of mutants without end, and among the first, the relations on the real files."""
         relations = [name for name in declared_relations(self._settings) if name != "rerun"]
         real = [(job, Batch([name])) for name in relations for job in self._usable()]
         syntax: dict[str, Syntax] = {}
@@ -206,15 +215,21 @@ class Hunt:
                 yield real.pop(0)
 
     def _examine(self, batches: Sequence[tuple[Job, Batch]]) -> None:
-        tasks = {self._task(job, partial(examine, b), self._deadline): b for job, b in batches}
+        tasks = {}
+        for job, batch in batches:
+            deadline = self._deadline if batch.material else self._real_deadline(job)
+            tasks[self._task(job, partial(examine, batch), deadline)] = batch
         for task, haul in self._execute(list(tasks)):
             if haul:
                 self._mutants += haul.read
                 self._record(task, tasks[task], haul)
+                if haul.is_cut_short and not tasks[task].material:
+                    self._late.add(task.pin.repo)
         self._investigate()
 
     def _record(self, job: Job, batch: Batch, haul: Haul) -> None:
-        self._tried += haul.tried
+        for trial in haul.trials:
+            self._tried[trial] += haul.read if batch.material else self._read[job.pin]
         for sighting in haul.sightings:
             key = sighting.key
             self._counts[key] += 1
@@ -243,7 +258,8 @@ class Hunt:
         self._investigate(budget=0)
         for key in self._bugs.keys() - earlier:
             bug = self._bugs[key]
-            self._bugs[key] = bug._replace(case=bug.case._replace(ending="interrupted"))
+            if bug.case.ending == "budget":
+                self._bugs[key] = bug._replace(case=bug.case._replace(ending="interrupted"))
 
     def _task(
         self, job: Job, work: Callable[[Tool], Any], deadline: float, patience: float = 0
@@ -256,7 +272,7 @@ class Hunt:
             deadline=deadline,
         )
 
-    def _execute(self, tasks: Sequence[_Task]) -> Iterator[tuple[Any, Any]]:
+    def _execute(self, tasks: Sequence[Job]) -> Iterator[tuple[Any, Any]]:
         """Each task with its result, as it ends. That of a task which failed is None."""
         if not tasks:
             return

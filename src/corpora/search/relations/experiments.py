@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
@@ -89,15 +90,20 @@ def _shifted_lines(sandbox: Sandbox, files: Files) -> CountComparison | None:
     if not edited:
         return None
     tested_kinds = set()
+    before, after = sandbox.unchanged(files), sandbox.measure(changed)
+    # What stays on the first line, although no code is there now, is about the whole file.
+    staying = Counter(each[:4] for each in after.findings if each.line == 1)
 
     def lower(finding: Finding) -> Finding:
         if finding.path not in edited or finding.line <= edited[finding.path].header:
             return by_line(finding)
+        if staying[finding[:4]]:
+            staying[finding[:4]] -= 1
+            return by_line(finding)
         tested_kinds.add(finding.kind)
         return by_line(finding)._replace(line=finding.line + rewrites.SHIFT)
 
-    expected = tabulate(sandbox.unchanged(files), lower)
-    return CountComparison(expected, tabulate(sandbox.measure(changed), by_line), tested_kinds)
+    return CountComparison(tabulate(before, lower), tabulate(after, by_line), tested_kinds)
 
 
 def _non_source_file(sandbox: Sandbox, files: Files) -> CountComparison | None:
