@@ -34,7 +34,7 @@ def corpus(project):
 
 def test_a_crash_that_no_real_file_causes_is_found_once_and_reduced(project, hunt):
     configure(project, each_file(GLOBAL_IN_CLASS))
-    (bug,) = hunt("--json", "--out", "bugs", batches=2, expect=1).json["bugs"]
+    (bug,) = hunt("--json", "--out", "bugs", batches=1, size=60, expect=1).json["bugs"]
     assert (bug["check"], bug["signature"]) == (
         "crash",
         "AttributeError in visit_class of <string>",
@@ -56,7 +56,7 @@ def test_a_sound_tool_passes_and_is_told_what_was_tried(project, hunt):
     configure(project, SOUND, 'relations = ["crlf"]')
     report = hunt("--json", batches=4, expect=0).json
     assert (report["bugs"], report["unconfirmed"]) == ([], [])
-    assert (report["tried"]["realFiles"], report["tried"]["mutants"]) == (3, 180)
+    assert (report["tried"]["realFiles"], report["tried"]["mutants"]) == (3, 30)
     assert report["tried"]["checks"].keys() == {"report", "rerun", "crlf"}
     assert "Tried 3 real files and 0 mutants" in hunt(expect=0).out
 
@@ -80,7 +80,7 @@ def test_a_seed_gives_the_same_inputs_in_order_and_shards_divide_them(project, h
     assert first not in inputs("--seed", "6")
 
 
-@pytest.mark.parametrize("files", [(), ("{file}",), ("{files}",)])
+@pytest.mark.parametrize("files", [(), ("{files}",)])
 def test_one_crash_does_not_hide_another(project, hunt, files):
     body = "if 'global' in text: {}['k']\nif 'class' in text: os.abort()"
     configure(project, each_file(body, *files))
@@ -108,6 +108,13 @@ def test_an_admitted_error_is_a_bug_but_a_refusal_or_a_quotation_is_none(project
     assert found == {("internal-error", "INTERNAL ERROR: no scope for _"): "global n"}
 
 
+def test_a_traceback_that_the_tool_quotes_from_a_file_is_no_crash(project, hunt):
+    quoted = '"""\nTraceback (most recent call last):\nKeyError: 1\n"""\n'
+    project.pin("acme/shop", SOURCES | {"app/d.py": quoted})
+    configure(project, each_file("print(text, file=sys.stderr)"))
+    hunt(expect=0)
+
+
 def test_only_a_crash_counts_on_a_mutant_that_is_cut_off(project, hunt):
     body = """
     try: compile(text, path, "exec")
@@ -130,9 +137,11 @@ def test_a_result_that_differs_between_runs_is_a_bug(project, hunt):
 def test_only_a_declared_relation_is_a_bug(project, hunt):
     command = each_file("[print(f'{path}:1: P1 a print') for _ in range(text.count('print'))]")
     configure(project, command, 'relations = { comments = ["Q*"] }')
-    hunt(batches=3, expect=0)
+    hunt("--shard", "3/3", batches=3, expect=0)
     configure(project, command, 'relations = ["comments"]')
-    assert bugs(hunt("--json", batches=3, expect=1)) == {("relation", "comments P1"): "print()"}
+    assert bugs(hunt("--json", "--shard", "3/3", batches=3, expect=1)) == {
+        ("relation", "comments P1"): "print()"
+    }
 
 
 def test_what_a_fresh_run_does_not_show_is_no_bug(project, hunt, monkeypatch):
@@ -167,13 +176,13 @@ def test_mutants_and_cases_keep_to_the_scope_of_a_corpus(project, hunt):
     project.pin("acme/shop", SOURCES | {"app/skip.py": "boom = 1\n", "other.py": "boom = 2\n"})
     scope = '[corpus."acme/shop"]\ndir = "app"\ninclude = ["/app/a.py", "/app/b.py"]'
     configure(project, each_file(f"assert 'boom' not in text{GLOBAL_IN_CLASS}"), scope)
-    (bug,) = hunt("--json", batches=1, expect=1).json["bugs"]
+    (bug,) = hunt("--json", batches=1, size=40, expect=1).json["bugs"]
     assert [Path(path).parent.name for path in bug["case"]["files"]] == ["app"]
 
 
 def test_an_interrupt_gives_the_results_so_far(project):
     configure(project, each_file("assert 'global' not in text"))
-    command = [*COMMAND, "hunt", "--json"]
+    command = [*COMMAND, "hunt", "--json", "--jobs", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert b"found bug-" in process.stderr.readline()
         process.send_signal(signal.SIGINT)

@@ -81,12 +81,15 @@ def test_the_ruff_preset_hunts_its_fixes_and_names_the_rules_of_a_loop(project, 
     project.configure(f'measurer = "t"\n[measurers.t]\npreset = "ruff"\nprogram = "{RUFF}"')
     found = bugs(hunt("--json", expect=1))
     assert found == {
-        ("internal-error", "Failed to converge after _ iterations.: E711, F632"): "{} is None"
+        ("internal-error", "Failed to converge after _ iterations: E711, F632"): "{} is None"
     }
 
 
 SHADOWED = {
-    "lib.py": "import os\n\n\ndef is_digit(string):\n    digits = '0123456789'\n    return string in digits\n",
+    "lib.py": (
+        "import os\n\n\ndef is_digit(text):\n"
+        "    digits = '0123456789'\n    string = text\n    return string in digits\n"
+    ),
     "api.py": "from os import sep\nimport sys\n",
     "other.py": "import re\nx = f'a'\n",
     "check": "import api, lib\nassert lib.is_digit('1')\napi.sep\n",

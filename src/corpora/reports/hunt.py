@@ -19,10 +19,6 @@ _TRIALS = {
     "rewrite": "a rewrite that does not parse or settle",
     "verify": "verify",
 }
-_ENDINGS = {
-    "budget": "The reduction was cut short, so a smaller case may exist.",
-    "interrupted": "The hunt was interrupted, so a smaller case may exist.",
-}
 
 
 def as_json(result: HuntResult) -> dict[str, Any]:
@@ -122,8 +118,8 @@ def _show_bug(bug: Bug, screen: Screen) -> None:
         screen.line(_edit_title(bug), indent=2)
         for line in _edit_lines(bug):
             screen.line(diff_line(line), indent=2, wrap=False)
-    if bug.case.ending in _ENDINGS:
-        screen.line(dim(_ENDINGS[bug.case.ending]), indent=2)
+    if bug.case.ending != "finished":
+        screen.line(dim("The reduction was cut short, so a smaller case may exist."), indent=2)
     if bug.case.folder:
         screen.line(dim(f"Written to {bug.case.folder}."), indent=2)
 

@@ -19,7 +19,8 @@ from corpora.search.hunt.tools import Files, OutOfTime, Tool, only
 from corpora.search.reduce.engine import reduce
 
 _RERUNS_TO_REDUCE, _RERUNS_TO_CONFIRM = 3, 12
-_HANG_BUDGET = 30
+_BUDGET, _HANG_BUDGET = 200, 30
+"""The most candidates in one reduction."""
 _PYTHON_FRAME = re.compile(r'File "([^"]+)", line \d+, in (\S+)')
 _FOLDERS = re.compile(r"\S*/(?=[^/\s]+/[^/\s]+)")
 
@@ -31,7 +32,7 @@ def _seen_again(tool: Tool, files: Files, wanted: Sighting, turns: int) -> Sight
     return None
 
 
-def investigate(batch: Batch, wanted: Sighting, budget: int, tool: Tool) -> Bug | None:
+def investigate(batch: Batch, wanted: Sighting, tool: Tool) -> Bug | None:
     """The bug with a small case, or None if a fresh run does not show it."""
     inputs = batch.inputs(tool)
     hurried, tool = inputs.tool, replace(inputs.tool, deadline=float("inf"))
@@ -43,7 +44,7 @@ def investigate(batch: Batch, wanted: Sighting, budget: int, tool: Tool) -> Bug 
         started = time.monotonic()
         tool.report(only(files, ()) | dict.fromkeys(wanted.paths, b"\n"))
         hurried = replace(hurried, patience=0.5 + 4 * (time.monotonic() - started))
-        tool, budget = replace(tool, patience=tool.settings.file_timeout), min(budget, _HANG_BUDGET)
+        tool = replace(tool, patience=tool.settings.file_timeout)
     elif not _seen_again(tool, files, wanted, _RERUNS_TO_CONFIRM):
         files = inputs.files  # It may need other files than its own.
         if not wanted.paths or not _seen_again(tool, files, wanted, _RERUNS_TO_REDUCE):
@@ -55,6 +56,7 @@ def investigate(batch: Batch, wanted: Sighting, budget: int, tool: Tool) -> Bug 
         candidates += 1
         return bool(_seen_again(hurried, case, wanted, _RERUNS_TO_REDUCE))
 
+    budget = _HANG_BUDGET if wanted.check == "hang" else _BUDGET
     done = reduce(files, lambda case: holds(case.files), budget=budget)
     reduced: Files = dict(sorted(done.case.files.items()))
     if done.ending == "finished" and wanted.check != "hang":

@@ -19,18 +19,18 @@ from corpora.search.relations.sandbox import Sandbox, TreeEntry
 from corpora.search.relations.verdicts import declared_relations
 from corpora.system.files import scratch_folder
 from corpora.tool.reads import expected_files
+from corpora.tool.stderr import crash_in
 
 _MOST_RUNS = 40
 """How many runs may go into finding the files on which one batch ends badly."""
-_OWN_FAULT = (
-    r"internal (?:\w+ )?(?:error|failure)|(?:indicates|this is|likely|probably) a bug in"
-    r"|failed to converge|fix introduced a syntax error|circular fixes|panicked|fatal error while"
-)
+_LEAST_PATIENCE = 10
+_OWN_FAULT = r"internal (?:\w+ )?(?:error|failure)|fatal error while|panicked at"
 _IN_A_FINDING = re.compile(rf"\b(?:{_OWN_FAULT})", re.IGNORECASE)
-# Tools that catch their own exceptions print only the message.
 _ON_STDERR = re.compile(
-    rf"\b(?:{_OWN_FAULT}|object has no attribute|object is not (?:subscriptable|iterable)"
-    r"|index out of range|cannot read propert(?:y|ies) of|nil pointer dereference)",
+    rf"\b(?:{_OWN_FAULT}|failed to converge|fix introduced a syntax error|circular fixes"
+    # A tool that catches its own exceptions may print only their messages.
+    r"|object has no attribute|object is not (?:subscriptable|iterable)|index out of range"
+    r"|cannot read propert(?:y|ies) of|nil pointer dereference)",
     re.IGNORECASE,
 )
 _PARAGRAPH = 600
@@ -102,7 +102,7 @@ def run_apart(tool: Tool, files: Files, trial: str = "report") -> Seen:
     """Run the tool. Where a run ends badly, split its files so that none hides the others."""
     seen, runs = Seen(), 0
 
-    def run(part: Files) -> bool:
+    def run(tool: Tool, part: Files) -> bool:
         """Whether this part, or a smaller one, ended badly."""
         nonlocal runs
         runs += 1
@@ -118,27 +118,35 @@ def run_apart(tool: Tool, files: Files, trial: str = "report") -> Seen:
             seen.sightings += _faults_in(answer, part, paths, trial)
             return False
         explained = False
-        if len(paths) > 1 and runs < _MOST_RUNS:
+        # Each further run that hangs would cost a whole timeout, and show the same bug.
+        has_hung = failure.kind == "timeout" and any(s.check == "hang" for s in seen.sightings)
+        if len(paths) > 1 and runs < _MOST_RUNS and not has_hung:
             likely = [path for path in paths if path == failure.last_read]
             rest = [path for path in paths if path not in likely]
             for group in filter(None, (likely, rest[: len(rest) // 2], rest[len(rest) // 2 :])):
-                explained |= run(only(part, group))
+                share = min(1, 1.5 * len(group) / len(paths))
+                patience = max(tool.patience * share, min(tool.patience, _LEAST_PATIENCE))
+                explained |= run(replace(tool, patience=patience), only(part, group))
         # Files that time out only together are merely slow.
         if not explained and (len(paths) == 1 or failure.kind != "timeout"):
             crash = failure._replace(files=tuple(paths))
-            seen.sightings += _ending(crash, answer, trial) or _own_faults(answer, part, trial)
+            endings = _ending(crash, answer, part, trial)
+            seen.sightings += endings or _own_faults(answer, part, trial)
             seen.read.update(paths if len(paths) == 1 else ())
         return True
 
-    run(files)
+    run(tool, files)
     return seen
 
 
-def _ending(crash: Crash, answer: Answer, trial: str) -> list[Sighting]:
-    """A bad ending as a sighting, unless the tool only refused its input."""
+def _ending(crash: Crash, answer: Answer, files: Files, trial: str) -> list[Sighting]:
+    """A bad ending as a sighting, unless the tool only refused its input or quoted it."""
     invocations = answer.invocations if len(crash.files) == 1 else ()
     if crash.kind == "timeout":
         return [Sighting(trial, "hang", "timeout", "it does not end", crash.files, invocations)]
+    sources = (files.get(path, b"").decode(errors="replace") for path in crash.files)
+    if any(crash.summary in text and crash_in(text, None) for text in sources):
+        return []
     if crash.kind == "crashed" or re.match(r"status (?:70|101|1[2-5]\d)\b", crash.signature):
         return [Sighting(trial, "crash", crash.signature, crash.summary, crash.files, invocations)]
     return []
@@ -146,7 +154,9 @@ def _ending(crash: Crash, answer: Answer, trial: str) -> list[Sighting]:
 
 def _faults_in(answer: Answer, files: Files, paths: Sequence[str], trial: str) -> list[Sighting]:
     """What a run that ended well still shows: crashes on single files, and admitted errors."""
-    found = [each for crash in answer.result.crashes for each in _ending(crash, answer, trial)]
+    found = []
+    for crash in answer.result.crashes:
+        found += _ending(crash, answer, files, trial)
     crashed = {each.paths for each in found}
     for sighting in _own_faults(answer, files, trial):
         if len(paths) == 1:
@@ -172,7 +182,7 @@ def _own_faults(answer: Answer, files: Files, trial: str) -> list[Sighting]:
     for words, line, path in reports:
         sources = [files[path]] if path in files else files.values()
         if not any(words.encode() in source for source in sources):
-            cause = erased(line[line.index(words) :].partition(". ")[0])
+            cause = erased(line[line.index(words) :].partition(". ")[0].rstrip("."))
             paths = (path,) if path in files else ()
             summary = line.strip()[:300]
             sightings.append(

@@ -29,10 +29,9 @@ from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials
 from corpora.search.relations.verdicts import declared_relations
 from corpora.system.file_types import with_file_types
 
-_BUDGET = 200
-"""The most candidates in the reduction of one bug."""
 _GRACE_SECONDS = 60
 """How long the reductions may go on once the time is up."""
+_SECONDS_AFTER_INTERRUPT = 3
 _TRIES = 3
 """How many inputs with the same sighting are looked into, if the first are not confirmed."""
 _CLUSTER_BATCHES = 32
@@ -169,7 +168,7 @@ class Hunt:
             self._examine([(job, Batch([trial])) for job in mine])
 
     def _real_deadline(self, job: Job) -> float:
-        return float("inf") if job is self._jobs[0] else self._deadline
+        return self._deadline + (self._settings.timeout if job is self._jobs[0] else 0)
 
     def _usable(self) -> list[Job]:
         return [job for job in self._jobs if job.pin in self._material]
@@ -237,10 +236,11 @@ class Hunt:
                 self._suspects.setdefault(key, (job, batch, sighting))
                 self._unconfirmed[key] = sighting.summary
 
-    def _investigate(self, budget: int = _BUDGET) -> None:
-        deadline = max(self._deadline, time.time() if not self._bugs else 0) + _GRACE_SECONDS
+    def _investigate(self, deadline: float | None = None) -> None:
+        """Confirm and reduce what is new. A reduction stops at the deadline."""
+        deadline = deadline or max(self._deadline, time.time()) + _GRACE_SECONDS
         tasks = {
-            self._task(job, partial(investigate, batch, sighting, budget), deadline): key
+            self._task(job, partial(investigate, batch, sighting), deadline): key
             for key, (job, batch, sighting) in self._suspects.items()
         }
         for task, bug in self._execute(list(tasks)):
@@ -252,14 +252,9 @@ class Hunt:
                 self._bugs[key] = bug
 
     def _confirm_quickly(self) -> None:
-        """After an interrupt, confirm what has been seen so far, and reduce none of it."""
-        earlier = set(self._bugs)
+        """After an interrupt, confirm what has been seen so far. A hang would take too long."""
         self._suspects = {key: each for key, each in self._suspects.items() if key[0] != "hang"}
-        self._investigate(budget=0)
-        for key in self._bugs.keys() - earlier:
-            bug = self._bugs[key]
-            if bug.case.ending == "budget":
-                self._bugs[key] = bug._replace(case=bug.case._replace(ending="interrupted"))
+        self._investigate(time.time() + _SECONDS_AFTER_INTERRUPT)
 
     def _task(
         self, job: Job, work: Callable[[Tool], Any], deadline: float, patience: float = 0
