@@ -1,6 +1,7 @@
 """`corpora hunt` on tools that only report."""
 
 import json
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from corpora.search.hunt.tools import Tool
 from tests.hunt.stand_ins import bugs, configure, each_file
+from tests.runner.test_cluster import cluster  # noqa: F401
 from tests.support.workspaces import COMMAND
 
 SOURCES = {
@@ -175,9 +177,43 @@ def test_a_tool_that_does_not_work_neither_passes_nor_has_a_bug(project, hunt, c
 def test_mutants_and_cases_keep_to_the_scope_of_a_corpus(project, hunt):
     project.pin("acme/shop", SOURCES | {"app/skip.py": "boom = 1\n", "other.py": "boom = 2\n"})
     scope = '[corpus."acme/shop"]\ndir = "app"\ninclude = ["/app/a.py", "/app/b.py"]'
-    configure(project, each_file(f"assert 'boom' not in text{GLOBAL_IN_CLASS}"), scope)
-    (bug,) = hunt("--json", batches=1, size=40, expect=1).json["bugs"]
+    configure(
+        project, each_file("'boom' in text and os.abort()\nassert '# note' not in text"), scope
+    )
+    (bug,) = hunt("--json", batches=1, expect=1).json["bugs"]
     assert [Path(path).parent.name for path in bug["case"]["files"]] == ["app"]
+
+
+def test_a_known_bug_is_listed_and_fails_nothing(project, hunt):
+    def judge(*arguments, expect):
+        return project.run("judge", *arguments, "--as", "wrong", "--reason", "Filed", expect=expect)
+
+    configure(project, each_file("assert 'global' not in text"))
+    assert "no last hunt" in judge("bug-0", expect=2).err
+    saved = hunt("--json", expect=1).json
+    (bug,) = saved["bugs"]
+    assert f'Did you mean "{bug["id"]}"' in judge(bug["id"][:-1], expect=2).err
+    judge(bug["id"], expect=0)
+    project.pin("acme/other", {"z.py": "global q\n"})
+    configure(project, each_file("pass\nassert 'global' not in text"))
+    (again,) = hunt("acme/other", "--json", expect=0).json["bugs"]
+    assert (again["id"], again["known"]) == (bug["id"], "Filed")
+
+    shutil.rmtree(project.root / "corpora/verdicts")
+    project.write("saved.json", saved)
+    (verdict,) = judge(bug["id"], "--from", "saved.json", "--json", expect=0).json["verdicts"]
+    assert (verdict["repo"], verdict["of"]) == ("acme/shop", "bug")
+    assert "no result of" in judge(bug["id"], "--from", "manifest.json", expect=2).err
+
+
+def test_a_cluster_finds_and_reduces_a_bug_of_the_mutants(project, hunt, cluster):  # noqa: F811
+    cluster.add_workers("one")
+    configure(
+        project, each_file("'# note' in text and print(path, 'internal error', file=sys.stderr)")
+    )
+    found = bugs(hunt("--json", "--executor", cluster.address, batches=1, expect=1))
+    assert found == {("internal-error", "internal error"): "# note"}
+    assert not list(project.cache.glob("*@*"))
 
 
 def test_an_interrupt_gives_the_results_so_far(project):

@@ -135,6 +135,9 @@ def show(result: HuntResult, screen: Screen) -> None:
     for remark in _remarks(result):
         screen.line(wary(remark))
     screen.line((bad if result.exit_code else good)(_conclusion(result)))
+    if new := [bug.id for bug in result.bugs if bug.known is None]:
+        command = f'corpora judge {new[0]} --as wrong --reason "..."'
+        screen.next_steps(command, lead="To record a bug as known:")
 
 
 def _session(invocation: Invocation) -> list[str]:

@@ -11,16 +11,15 @@ from corpora.reports.hunt import bug_markdown
 from corpora.runner.arguments import as_list, new_folder
 from corpora.runner.run import Run, open_run
 from corpora.search.case_files import write_cases
+from corpora.search.hunt.known import keep_as_last, known_bugs
 from corpora.search.hunt.schedule import Hunt
-
-MINUTES = 10
 
 
 def hunt(
     repos: Sequence[str] = (),
     *,
     measurer: str | None = None,
-    minutes: float = MINUTES,
+    minutes: float = 10,
     seed: int = 0,
     out: StrPath | None = None,
     **options: Unpack[Options],
@@ -35,12 +34,15 @@ def hunt(
     folder, run = new_folder("--out", out), open_run(options, rerun=True)
     name = run.workspace.config.one_measurer(measurer)
     jobs = run.jobs(run.every_pin(as_list(repos), locked=False), new=name)
+    known = known_bugs(run, name)  # Read first, so that a damaged file does not waste a hunt.
     result = Hunt(run, jobs, 60 * minutes, seed).result()
     if not (result.real_files or result.bugs or result.failures or result.interrupted):
         raise ToolError(
             f'"{name}" read no source file of any corpus, so nothing was tried. '
             "See what it does with `corpora run`."
         )
+    result = result._replace(bugs=[bug._replace(known=known.get(bug.id)) for bug in result.bugs])
+    keep_as_last(run, result)
     return _written(run, result, folder) if folder else result
 
 

@@ -58,7 +58,7 @@ def judge(
 
     `source` may also hold verdicts from the review page. `sample` draws that many of today's
     findings, which then stand in for the last comparison. With no ids, `ask` is called for each
-    group that is not judged yet.
+    group that is not judged yet. The id of a bug is looked up in the last hunt instead.
     """
     ids = as_list(ids)
     _check_arguments(ids, verdict, reason, source, sample, bool(kind or seed or measurer))
@@ -67,6 +67,10 @@ def judge(
     folder = shown(verdicts_folder(workspace))
     if saved and isinstance(saved.data, dict) and "verdicts" in saved.data and not ids:
         return JudgeResult(folder, _take_over(run, saved))
+    if verdict and reason and any(each.startswith("bug-") for each in ids):
+        from corpora.search.hunt.known import record_bugs
+
+        return JudgeResult(folder, record_bugs(run, saved, ids, verdict, printable(reason.strip())))
     if sample is not None:
         jobs = run.jobs(
             run.every_pin((), locked=False), new=workspace.config.one_measurer(measurer)

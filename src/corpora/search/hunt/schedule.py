@@ -152,7 +152,7 @@ class Hunt:
         patience = max(self._settings.file_timeout, self._seconds / 4)
         surveys = []
         for job in self._jobs:
-            work = partial(survey, f"{self._seed} {job.pin.key}")
+            work = partial(survey, f"{self._seed} {job.pin.repo}")
             surveys.append(self._task(job, work, self._real_deadline(job), patience))
         for task, haul in self._execute(surveys):
             if haul:
