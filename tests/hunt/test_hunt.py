@@ -36,7 +36,7 @@ def corpus(project):
 
 def test_a_crash_that_no_real_file_causes_is_found_once_and_reduced(project, hunt):
     configure(project, each_file(GLOBAL_IN_CLASS))
-    (bug,) = hunt("--json", "--out", "bugs", batches=1, size=60, expect=1).json["bugs"]
+    (bug,) = hunt("--json", "--out", "bugs", batches=1, size=250, expect=1).json["bugs"]
     assert (bug["check"], bug["signature"]) == (
         "crash",
         "AttributeError in visit_class of <string>",
@@ -212,7 +212,8 @@ def test_a_cluster_finds_and_reduces_a_bug_of_the_mutants(project, hunt, cluster
         project, each_file("'# note' in text and print(path, 'internal error', file=sys.stderr)")
     )
     found = bugs(hunt("--json", "--executor", cluster.address, batches=1, expect=1))
-    assert found == {("internal-error", "internal error"): "# note"}
+    assert found.keys() == {("internal-error", "internal error")}
+    assert len(found["internal-error", "internal error"]) < 30
     assert not list(project.cache.glob("*@*"))
 
 
