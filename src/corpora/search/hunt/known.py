@@ -41,7 +41,7 @@ class _SavedHunt(msgspec.Struct):
 def known_bugs(run: Run, measurer: str) -> dict[str, str]:
     """The reason for each id. A bug is the tool's, so it is known whichever corpus shows it."""
     repos = [entry.repo for entry in run.manifest.corpora]
-    known = {}
+    known: dict[str, str] = {}
     for verdicts in stored_verdicts(run.workspace, measurer, repos).values():
         known |= {each.code: each.reason for each in verdicts if each.of == "bug"}
     return known
