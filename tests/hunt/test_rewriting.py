@@ -26,6 +26,13 @@ def test_a_rewrite_that_no_longer_parses_is_a_bug(project, hunt):
     assert bugs(hunt("--json", expect=1)) == {("unparsable", "_ was never closed"): "[]"}
 
 
+def test_a_rewrite_that_changes_nothing_is_not_counted_as_checked(project, hunt):
+    formatter(project, "pass")
+    report = hunt("--json", expect=0).json
+    assert "rewrite" not in report["tried"]["checks"]
+    assert report["notes"] == ["The tool changed no file, so no rewrite was checked."]
+
+
 def test_a_rewrite_for_a_newer_python_still_parses():
     assert not syntax_error("a.py", b"X = int\n", b"type X = int\n")
     assert syntax_error("a.py", b"X = int\n", b"type X = \n")

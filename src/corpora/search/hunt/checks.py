@@ -13,7 +13,7 @@ from corpora.model.kinds import matches
 from corpora.model.measurements import DEFECT_KINDS, Crash, Finding, Invocation, Measurement
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner.sides import completed
-from corpora.search.hunt.tools import Answer, Files, Tool, only
+from corpora.search.hunt.tools import CRASH_CODES, Answer, Files, Tool, only
 from corpora.search.relations.experiments import EXPERIMENTS
 from corpora.search.relations.sandbox import Sandbox, TreeEntry
 from corpora.search.relations.verdicts import declared_relations
@@ -147,7 +147,8 @@ def _ending(crash: Crash, answer: Answer, files: Files, trial: str) -> list[Sigh
     sources = (files.get(path, b"").decode(errors="replace") for path in crash.files)
     if any(crash.summary in text and crash_in(text, None) for text in sources):
         return []
-    if crash.kind == "crashed" or re.match(r"status (?:70|101|1[2-5]\d)\b", crash.signature):
+    status = re.match(r"status (\d+)", crash.signature)
+    if crash.kind == "crashed" or (status and int(status[1]) in CRASH_CODES):
         return [Sighting(trial, "crash", crash.signature, crash.summary, crash.files, invocations)]
     return []
 

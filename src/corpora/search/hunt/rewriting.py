@@ -26,12 +26,17 @@ _EXCEPTION = re.compile(r"\b\w+(?:Error|Exception)\b")
 _GARBAGE = b"\n) ] } ( = ,\n"
 
 
-def try_rewrite(tool: Tool, files: Files, first: Seen | None = None) -> list[Sighting]:
-    """Rewrite the files, and then the output until it settles. `first` is a pass already made."""
+def try_rewrite(tool: Tool, files: Files, first: Seen | None = None) -> list[Sighting] | None:
+    """Rewrite the files, and then the output until it settles. `first` is a pass already made.
+
+    None means that the tool changed nothing, so that nothing was checked.
+    """
     sightings: list[Sighting] = []
     if first is None:
         first = run_apart(tool, files, "rewrite")
         sightings += first.sightings
+    if not (sightings or first.outputs):
+        return None
     invocations = first.answers[-1][1].invocations if first.answers else ()
     faulty = {path for sighting in first.sightings for path in sighting.paths}
     history: dict[str, list[bytes]] = {}

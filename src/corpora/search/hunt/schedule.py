@@ -126,6 +126,8 @@ class Hunt:
                     self._confirm_quickly()
             finally:
                 self._run.progress.finish()
+        if rewrite_trials(self._settings) and self._read and not self._tried["rewrite"]:
+            self._notes.append("The tool changed no file, so no rewrite was checked.")
         if self._late:
             late = some(sorted(self._late))
             self._notes.append(f"The time was up before every trial of the real files of {late}.")

@@ -23,8 +23,8 @@ from corpora.search.reduce.search import BudgetSpent
 Files = Mapping[str, bytes]
 
 # A tool may refuse an input with any other exit code. These tell of a fault in the tool itself:
-# EX_SOFTWARE, a panic in Rust, and a signal as a shell passes it on.
-_CRASH_CODES = {70, 101, *range(129, 160)}
+# EX_SOFTWARE, and a signal as a shell passes it on.
+CRASH_CODES = {70, *range(129, 160)}
 _ORIGINALS = ".corpora-original"
 _SETTINGS_FILE = re.compile(
     r"(?:^|/)(?:\.[^/]*|package\.json|[^/]*config[^/]*\.json|go\.(?:mod|sum))$|\.(?:toml|cfg|ini)$"
@@ -154,7 +154,7 @@ class Tool:
         if time.time() > self.deadline:
             raise OutOfTime
         settings = self.settings
-        codes = [c for c in range(256) if c not in _CRASH_CODES or c in settings.ok_exit_codes]
+        codes = [c for c in range(256) if c not in CRASH_CODES or c in settings.ok_exit_codes]
         tolerant = {
             "ok_exit_codes": codes,
             "empty_exit_codes": codes,

@@ -43,6 +43,11 @@ def partly_checked(preset: str) -> dict[str, str]:
     return dict(_load(preset).get("partly-checked", {}))
 
 
+def fixing_words(preset: str) -> dict[str, list[str]]:
+    """The flags with which `hunt` makes the tool fix files. They are empty if it cannot."""
+    return dict(_load(preset).get("fixing", {}))
+
+
 def implied_settings(preset: str) -> dict[str, Any]:
     """The top-level settings that a preset stands for, as they would be written."""
     return dict(_load(preset)["implied"])
