@@ -30,6 +30,7 @@ BENCHMARKS = {
     "slower": "slowdowns.run",
     "scale": "scaling.run",
     "reduce": "reducing.run",
+    "hunt": "hunting.run",
 }
 
 

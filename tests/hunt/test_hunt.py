@@ -122,7 +122,7 @@ def test_only_a_crash_counts_on_a_mutant_that_is_cut_off(project, hunt):
     try: compile(text, path, "exec")
     except SyntaxError as error:
         print(f"{path}: internal error", file=sys.stderr)
-        if "never closed" in error.msg: raise LookupError from None
+    assert "m0_" not in path
     """
     configure(project, each_file(body, "{files}"))
     found = bugs(hunt("--json", "--shard", "3/3", batches=3, expect=1))
