@@ -69,5 +69,5 @@ def test_a_long_class_is_cut_into_excerpts_that_keep_their_class_and_their_impor
     for place in material.by_sort.kept["python return_statement return"]:
         text = place.excerpt.text
         assert [type(each) for each in ast.parse(text).body] == [ast.Import, ast.ClassDef]
-        assert len(text) < 2100
+        assert len(text) < 1300
         assert text[place.start : place.end] == b"return os.sep"

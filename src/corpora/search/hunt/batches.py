@@ -22,7 +22,7 @@ from corpora.search.hunt.material import Material, Syntax, gather
 from corpora.search.hunt.mutants import Mutant, make_mutants
 from corpora.search.hunt.tools import Files, OutOfTime, Tool, is_settings_file, only
 
-_MUTANTS = 250
+_MUTANTS = 300
 _MUTANTS_ONE_BY_ONE = 25
 """The size of a batch for a tool that is started for each file."""
 

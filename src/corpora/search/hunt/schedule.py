@@ -246,12 +246,13 @@ class Hunt:
             for key, (job, batch, sighting) in self._suspects.items()
         }
         for task, bug in self._execute(list(tasks)):
-            del self._suspects[key := tasks[task]]
-            self._attempts[key] += 1
+            key, earlier = tasks[task], {each.id for each in self._bugs.values()}
             if bug:
-                if all(bug.id != other.id for other in self._bugs.values()):
-                    self._run.progress.note(f"found {bug.id}: {bug.summary}")
                 self._bugs[key] = bug
+            del self._suspects[key]
+            self._attempts[key] += 1
+            if bug and bug.id not in earlier:
+                self._run.progress.note(f"found {bug.id}: {bug.summary}")
 
     def _confirm_quickly(self) -> None:
         """After an interrupt, confirm what has been seen so far. A hang would take too long."""
