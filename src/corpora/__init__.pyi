@@ -41,6 +41,7 @@ from .workflows.freeze import freeze as freeze
 from .workflows.gap_sites import gap_sites as gap_sites
 from .workflows.gaps import gaps as gaps
 from .workflows.gc import gc as gc
+from .workflows.hunt import hunt as hunt
 from .workflows.init import init as init
 from .workflows.judge import judge as judge
 from .workflows.list import cache_key as cache_key

@@ -41,6 +41,7 @@ GROUPS = {
         "judge": "judge",
         "bisect": "comparing",
         "reduce": "comparing",
+        "hunt": "hunt",
         "run": "running",
         "risk": "risk",
     },
