@@ -161,7 +161,7 @@ def test_what_a_fresh_run_does_not_show_is_no_bug(project, hunt, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "said"),
     [
-        (each_file("import no_such_module"), "fails even on an empty file"),
+        (each_file("{}[0]"), "fails even on an empty file"),
         (each_file("sys.exit(2)"), "exit code 2"),
         (["no-such-tool"], "was not found"),
         (["true"], "read no source file"),
