@@ -70,6 +70,7 @@ class Seen:
     """The files that the tool read, or was given if it is unknown which it read."""
     answers: list[tuple[Files, Answer]] = field(default_factory=list)
     """The runs that ended well, each with its files."""
+    runs: int = 0
 
     @property
     def findings(self) -> list[Finding]:
@@ -100,43 +101,42 @@ def inputs_among(tool: Tool, files: Files) -> list[str]:
 
 def run_apart(tool: Tool, files: Files, trial: str = "report") -> Seen:
     """Run the tool. Where a run ends badly, split its files so that none hides the others."""
-    seen, runs = Seen(), 0
-
-    def run(tool: Tool, part: Files) -> bool:
-        """Whether this part, or a smaller one, ended badly."""
-        nonlocal runs
-        runs += 1
-        paths = inputs_among(tool, part)
-        if trial == "report":
-            answer = tool.report(part)
-        else:
-            answer = tool.rewrite(part, safely=trial == "verify")
-        if (failure := answer.result.failure) is None:
-            read = answer.result.records[0].read
-            seen.read.update(paths if read is None else read)
-            seen.answers.append((part, answer))
-            seen.sightings += _faults_in(answer, part, paths, trial)
-            return False
-        explained = False
-        # Each further run that hangs would cost a whole timeout, and show the same bug.
-        has_hung = failure.kind == "timeout" and any(s.check == "hang" for s in seen.sightings)
-        if len(paths) > 1 and runs < _MOST_RUNS and not has_hung:
-            likely = [path for path in paths if path == failure.last_read]
-            rest = [path for path in paths if path not in likely]
-            for group in filter(None, (likely, rest[: len(rest) // 2], rest[len(rest) // 2 :])):
-                share = min(1, 1.5 * len(group) / len(paths))
-                patience = max(tool.patience * share, min(tool.patience, _LEAST_PATIENCE))
-                explained |= run(replace(tool, patience=patience), only(part, group))
-        # Files that time out only together are merely slow.
-        if not explained and (len(paths) == 1 or failure.kind != "timeout"):
-            crash = failure._replace(files=tuple(paths))
-            endings = _ending(crash, answer, part, trial)
-            seen.sightings += endings or _own_faults(answer, part, trial)
-            seen.read.update(paths if len(paths) == 1 else ())
-        return True
-
-    run(tool, files)
+    seen = Seen()
+    _run_part(tool, files, trial, seen)
     return seen
+
+
+def _run_part(tool: Tool, part: Files, trial: str, seen: Seen) -> bool:
+    """Whether this part, or a smaller one, ended badly."""
+    seen.runs += 1
+    paths = inputs_among(tool, part)
+    if trial == "report":
+        answer = tool.report(part)
+    else:
+        answer = tool.rewrite(part, safely=trial == "verify")
+    if (failure := answer.result.failure) is None:
+        read = answer.result.records[0].read
+        seen.read.update(paths if read is None else read)
+        seen.answers.append((part, answer))
+        seen.sightings += _faults_in(answer, part, paths, trial)
+        return False
+    explained = False
+    # Each further run that hangs would cost a whole timeout, and show the same bug.
+    has_hung = failure.kind == "timeout" and any(s.check == "hang" for s in seen.sightings)
+    if len(paths) > 1 and seen.runs < _MOST_RUNS and not has_hung:
+        likely = [path for path in paths if path == failure.last_read]
+        rest = [path for path in paths if path not in likely]
+        for group in filter(None, (likely, rest[: len(rest) // 2], rest[len(rest) // 2 :])):
+            share = min(1, 1.5 * len(group) / len(paths))
+            patience = max(tool.patience * share, min(tool.patience, _LEAST_PATIENCE))
+            explained |= _run_part(replace(tool, patience=patience), only(part, group), trial, seen)
+    # Files that time out only together are merely slow.
+    if not explained and (len(paths) == 1 or failure.kind != "timeout"):
+        crash = failure._replace(files=tuple(paths))
+        endings = _ending(crash, answer, part, trial)
+        seen.sightings += endings or _own_faults(answer, part, trial)
+        seen.read.update(paths if len(paths) == 1 else ())
+    return True
 
 
 def _ending(crash: Crash, answer: Answer, files: Files, trial: str) -> list[Sighting]:
