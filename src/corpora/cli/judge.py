@@ -33,7 +33,7 @@ class RightOrWrong(StrEnum):
 def judge_command(
     options: Options,
     ids: Annotated[
-        list[str] | None, typer.Argument(metavar="ID", help="Changes or groups.")
+        list[str] | None, typer.Argument(metavar="ID", help="Changes, groups or bugs.")
     ] = None,
     verdict: Annotated[
         RightOrWrong | None, typer.Option("--as", metavar="VERDICT", help="right or wrong.")
@@ -43,7 +43,7 @@ def judge_command(
     ] = None,
     source: Annotated[
         str | None,
-        typer.Option("--from", metavar="FILE", help="A saved comparison, or the page's verdicts."),
+        typer.Option("--from", metavar="FILE", help="A saved result, or the page's verdicts."),
     ] = None,
     sample: Annotated[
         int | None, typer.Option("--sample", metavar="N", help="Draw N of today's findings.")
@@ -57,9 +57,9 @@ def judge_command(
 ) -> int:
     """Record whether findings and changes are right.
 
-    The ids are those of the last comparison. For an added or removed finding, the verdict says
-    whether the finding is right. For anything else, it says whether the change is. With no id, in
-    a terminal, it asks about all that is not judged yet.
+    The ids are those of the last comparison, or of the last hunt. For an added or removed finding,
+    the verdict says whether the finding is right. For anything else, it says whether the change is.
+    With no id, in a terminal, it asks about all that is not judged yet.
 
     \b
     Examples:
