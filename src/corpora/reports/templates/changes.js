@@ -1,278 +1,273 @@
-// Draws each list of changes from its embedded data (see differences_page.py), a few rows at a time.
-// Outside text enters the page only as text nodes.
-const STATUSES = ["added", "removed", "changed", "flaky"];
-const SIGNS = ["+", "−", "~"];
-const CHANGED = STATUSES.indexOf("changed");
-const [FILE, LINE, COLUMN, KIND, STATUS, OLD, OLD_DETAIL, NEW, NEW_DETAIL, RUNS] = Array(10).keys();
-const figure = (number) => number.toLocaleString("en");
-const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+{% include "drawing.js" %}
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
+{% include "verdicts.js" %}
+
+// A list of groups, drawn from its embedded data (see differences/page.py) as the reader comes to them.
+const STATUS_WORDS = { both: "on both sides" };
+const QUESTIONS = { added: "Is the finding right?", removed: "Was the finding right?" };
+const EXAMPLES = 3;
+
+function sizeWords({ group, rows }) {
+  const size = rows.length < group.rows.length ? `${figure(rows.length)} of ${figure(group.rows.length)}` : figure(rows.length);
+  const noun = group.edits ? "edit" : group.status === "files" && "file";
+  return noun ? `${size} ${noun}${group.rows.length === 1 ? "" : "s"}` : `${size} ${STATUS_WORDS[group.status] ?? group.status}`;
 }
 
-// Draws the first items, and a button that draws the next ones.
-function paged(parent, items, draw, first, step, noun) {
-  const button = element("button", "more");
-  let drawn = 0;
-  const more = (number) => {
-    for (const item of items.slice(drawn, (drawn += number))) button.before(draw(item));
-    const rest = items.length - drawn;
-    button.textContent = rest > step ? `Show ${step} more of ${counted(rest, noun)}` : `Show ${counted(rest, `more ${noun}`)}`;
-    if (rest <= 0) button.remove();
-  };
-  button.addEventListener("click", () => more(step));
-  parent.append(button);
-  more(first);
-  return parent;
-}
-
-function folded(className, summary, fill) {
-  const details = element("details", className, element("summary", "", summary));
-  details.addEventListener("toggle", () => fill(details), { once: true });
-  return details;
-}
-
-// A line that went or came. The words in which it differs from its counterpart are marked.
-function diffLine(className, text, other) {
-  if (!other) return element("div", `line ${className}`, text);
-  const [own, others] = [text, other].map((each) => each.match(/[\p{L}\p{N}_]+|[^]/gu) ?? []);
-  const shared = Math.min(own.length, others.length);
-  let [start, end] = [0, 0];
-  while (start < shared && own[start] === others[start]) start++;
-  while (start + end < shared && own.at(-1 - end) === others.at(-1 - end)) end++;
-  const [before, middle, after] = [[0, start], [start, own.length - end], [own.length - end]].map((range) => own.slice(...range).join(""));
-  return element("div", `line ${className}`, before, middle && element("mark", "", middle), after);
-}
-
-// The lines that one list has more often than the other.
-function beyond(lines, others) {
-  const spare = new Map();
-  for (const line of others) spare.set(line, (spare.get(line) ?? 0) + 1);
-  return lines.filter((line) => spare.set(line, (spare.get(line) ?? 0) - 1).get(line) < 0);
-}
-
-function detailChange(old, now, heading) {
-  const [was, is] = [old, now].map((text) => (text ? text.split("\n") : []));
-  let [gone, came] = [beyond(was, is), beyond(is, was)];
-  if (!gone.length && !came.length) [gone, came] = [was, is];
-  const block = element("div", "detail", element("p", "", heading));
-  const paired = gone.length === came.length;
-  gone.forEach((line, n) => block.append(diffLine("gone", line, paired && came[n])));
-  came.forEach((line, n) => block.append(diffLine("came", line, paired && gone[n])));
-  return block;
-}
-
-// Each line of some hunks, with its counterpart where as many lines came as went.
-function hunkLines(hunks) {
-  return hunks.split(/^((?:-.*\n)+(?:\+.*(?:\n|$))*)/m).flatMap((block, part) => {
-    const lines = block ? block.replace(/\n$/, "").split("\n") : [];
-    const half = lines.length / 2;
-    const paired = part % 2 && lines.findIndex((line) => line[0] === "+") === half;
-    return lines.map((line, n) => [line, paired && lines[(n + half) % lines.length].slice(1)]);
-  });
-}
-
-function hunkLine([line, other]) {
-  if (line[0] === "@" || line[0] === "\\") return element("div", "line at", line);
-  return diffLine({ "-": "gone", "+": "came" }[line[0]] ?? "", line.slice(1), other);
-}
-
-function counts(totals) {
-  const parts = totals.map((number, status) => {
-    const part = element("span", STATUSES[status], SIGNS[status] + figure(number));
-    part.title = `${figure(number)} ${STATUSES[status]}`;
-    return number && part;
-  });
-  return element("span", "counts", ...parts);
-}
-
-// The functions that draw one row of the data.
-function rowsOf({ texts, files }) {
-  function placeText(row) {
-    const file = files[row[FILE]];
-    return [texts[file.path], file.cell && `cell ${file.cell}`, row[LINE], row[LINE] && row[COLUMN]].filter(Boolean).join(":");
-  }
-
-  function place(row) {
-    const file = files[row[FILE]];
-    const url = row[LINE] && file.anchor ? file.anchor + row[LINE] : file.url;
-    const label = element(url ? "a" : "span", "place", placeText(row));
-    if (url) Object.assign(label, { href: url, target: "_blank", rel: "noreferrer" });
-    return [element("span", "muted", file.repo), " ", label, " "];
-  }
-
-  function source(row) {
-    const { lines, context, stripped } = files[row[FILE]];
-    if (!(row[LINE] in lines)) return null;
-    const numbers = Array.from({ length: 2 * context + 1 }, (_, n) => row[LINE] - context + n).filter((n) => n in lines);
-    const indents = numbers.map((n) => texts[lines[n]].search(/\S/)).filter((indent) => indent >= 0);
-    const indent = indents.length ? Math.min(...indents) : 0;
-    const drawn = numbers.map((number) => {
-      const here = number === row[LINE];
-      const letters = [...texts[lines[number]]].slice(indent);
-      const column = here && !stripped ? row[COLUMN] - 1 - indent : -1;
-      const rest = column < 0 ? "" : letters.splice(column).join("");
-      const word = rest.match(/^([\p{L}\p{N}_]+|.)/u)?.[0] ?? "";
-      const text = element("span", "", letters.join(""), word && element("u", "", word), rest.slice(word.length));
-      const line = element("div", here ? "here" : "", text);
-      line.dataset.number = number;
-      return line;
-    });
-    return element("div", "source", ...drawn);
-  }
-
-  function body(row) {
-    const [old, oldDetail, now, detail] = row.slice(OLD, RUNS).map((number) => texts[number]);
-    const changed = row[STATUS] === CHANGED;
-    const reworded = changed && old !== now;
-    const said = reworded ? [diffLine("gone", old, now), diffLine("came", now, old)] : [(now || old) && diffLine("", now || old)];
-    const whole = detail || oldDetail;
-    return [
-      element("div", "said", ...said),
-      changed && oldDetail !== detail
-        ? detailChange(oldDetail, detail, reworded ? "The detail changed too" : "Only the detail changed")
-        : whole && folded("detail", "Detail", (details) => details.append(diffLine("", whole))),
-      source(row),
-    ];
-  }
-
-  function change(row, withKind) {
-    const status = STATUSES[row[STATUS]];
-    const head = element("div", "head", element("span", "status", status), " ", withKind && element("b", "", texts[row[KIND]]), " ",
-      ...place(row), row[RUNS] && element("span", "muted", `in ${row[RUNS]}`));
-    return element("article", `row change ${status}`, head, ...body(row));
-  }
-
-  function rewording({ words, rows }, withKind) {
-    if (rows.length === 1) return change(rows[0], withKind);
-    const kinds = [...new Set(rows.map((row) => texts[row[KIND]]))].sort();
-    const named = kinds.slice(0, 8).join(", ") + (kinds.length > 8 ? ` and ${kinds.length - 8} more` : "");
-    const head = element("div", "head", element("span", "status", `${figure(rows.length)} changes with the same edit`), " ",
-      element("code", "", words), withKind && element("div", "muted", `in ${named}`),
-      element("div", "", element("span", "muted", "such as "), ...place(rows[0])));
-    const all = folded("", `Show all ${figure(rows.length)}`, (details) => paged(details, rows, (row) => change(row, withKind), 20, 100, "change"));
-    return element("article", "row rewording changed", head, ...body(rows[0]), all);
-  }
-
-  function patch({ file, hunks }) {
-    const lines = hunkLines(texts[hunks]);
-    const signs = ["+", "-"].map((sign) => lines.filter(([line]) => line[0] === sign).length);
-    const head = element("div", "head", ...place([file]), counts(signs));
-    return element("article", "row patch", head, paged(element("div", "hunks"), lines, hunkLine, 60, 500, "line"));
-  }
-
-  // What the text filter searches. It is made on first use, since most rows are never searched.
-  const searched = new Map();
-  function searchText(item) {
-    if (!searched.has(item)) {
-      const file = files[item.file ?? item[FILE]];
-      const numbers = Array.isArray(item) ? [item[KIND], ...item.slice(OLD, RUNS), file.lines[item[LINE]] ?? 0] : [item.hunks];
-      const where = placeText(Array.isArray(item) ? item : [item.file]);
-      searched.set(item, [file.repo, where, ...numbers.map((number) => texts[number])].join("\n").toLowerCase());
+class ChangeList {
+  // `prefix` tells the keys of this list in the address from those of other lists on the page.
+  constructor(root, prefix) {
+    const data = JSON.parse(root.querySelector("script").textContent);
+    const { texts, files, groups, fields } = data;
+    Object.assign(this, { root, texts, files, groups, atKey: `${prefix}at`, view: new RowView(data), cursor: null });
+    [this.form, this.nav, this.list, this.bar] = ["form", "nav", ".list", ".bar"].map((selector) => root.querySelector(selector));
+    for (const group of groups) {
+      group.rows = group.rows.map((values) => {
+        const row = { group };
+        fields.forEach((field, n) => (row[field] = values[n]));
+        return row;
+      });
     }
-    return searched.get(item);
+    this.rows = groups.flatMap((group) => group.rows);
+    this.verdicts = data.review && this.rows.some((row) => row.subject) ? new Verdicts(data, () => this.refresh()) : null;
+    for (const each of root.querySelectorAll(".judging")) each.hidden = !this.verdicts;
+    this.bar.hidden = false;
+    this.bar.querySelector(".undo").addEventListener("click", () => this.undo());
+    this.bar.querySelector(".save").addEventListener("click", () => this.save());
+    this.list.addEventListener("focusin", (event) => this.point(event.target.closest(".card")));
+    this.fillFilters();
+    address.bind(this.form, prefix, () => this.show(), { [this.atKey]: "" });
   }
 
-  return { change, rewording, patch, searchText };
+  fillFilters() {
+    const { kind, corpus, status, fixes } = this.form.elements;
+    const choices = [
+      [kind, this.groups.map((group) => this.texts[group.kind])],
+      [corpus, this.files.map((file) => file.repo)],
+      [status, this.groups.map((group) => group.status)],
+    ];
+    for (const [select, values] of choices) {
+      for (const value of [...new Set(values)].filter(Boolean).sort()) select.add(new Option(value.slice(0, 80), value));
+      select.hidden = select.length < 3;
+    }
+    fixes.parentElement.hidden = !this.rows.some((row) => row.fix_changed);
+  }
+
+  // Each group that has rows which pass the filters, with those rows.
+  filtered({ text = "", kind, corpus, status, fixes, outcome }) {
+    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+    const has = (row, word) => word === row.id || word === row.moved_id || word === row.group.id || this.view.searchText(row).includes(word);
+    const passes = (row) =>
+      (!corpus || this.files[row.file].repo === corpus) &&
+      (!fixes || row.fix_changed) &&
+      (!outcome || !this.verdicts || (this.verdicts.outcome(row) || (row.group.weight && "open")) === outcome) &&
+      words.every((word) => has(row, word));
+    return this.groups
+      .filter((group) => (!kind || this.texts[group.kind] === kind) && (!status || group.status === status))
+      .map((group) => ({ group, rows: group.rows.filter(passes) }))
+      .filter(({ rows }) => rows.length)
+      .map((entry, index) => ({ ...entry, index }));
+  }
+
+  // Makes the list what the filters and the address say.
+  show() {
+    const filters = Object.fromEntries(new FormData(this.form));
+    if (JSON.stringify(filters) !== this.drawnFor) {
+      const isFirst = !this.drawnFor;
+      this.drawnFor = JSON.stringify(filters);
+      this.draw(filters);
+      if (!isFirst && this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
+    }
+    const id = address.get(this.atKey);
+    if (!id) this.point(null);
+    else if (!this.goToId(id)) this.say(`No group or change that is listed here has the id ${id}.`);
+  }
+
+  draw(filters) {
+    this.entries = this.filtered(filters);
+    this.cursor = null;
+    const changes = (entries) => entries.reduce((sum, { group, rows }) => sum + group.weight * rows.length, 0);
+    const all = counted(this.rows.reduce((sum, row) => sum + row.group.weight, 0), "change");
+    const narrowed = Object.values(filters).some(Boolean);
+    const groups = counted(this.entries.filter(({ group }) => group.weight).length, "group");
+    this.form.querySelector("output").value = `${narrowed ? `${figure(changes(this.entries))} of ` : ""}${all} in ${groups}`;
+    this.form.querySelector("[type=reset]").hidden = !narrowed;
+    this.cards = new Pager(this.entries, (entry) => this.groupCard(entry), { first: 20, step: 20, noun: "group" });
+    this.index = new Pager(this.entries, (entry) => this.indexLine(entry), { first: 200, step: 200, noun: "group" });
+    this.list.replaceChildren(this.entries.length ? this.cards.root : element("p", "muted", "No change passes these filters."));
+    this.nav.replaceChildren(this.index.root);
+    this.nav.hidden = this.groups.length < 4;
+    this.refresh();
+  }
+
+  link(id, className, ...children) {
+    const link = element("a", className, ...children);
+    link.href = address.with({ [this.atKey]: id });
+    link.addEventListener("mousedown", (event) => event.preventDefault()); // Back returns to the card from before.
+    link.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      address.set({ [this.atKey]: id });
+      this.goToId(id);
+    });
+    return link;
+  }
+
+  indexLine(entry) {
+    const { id, kind, status, title } = entry.group;
+    const line = this.link(id, status, element("b", "", this.texts[kind]), element("span", "size", sizeWords(entry)), element("span", "title", this.texts[title]));
+    Object.assign(line, { entry, tabIndex: -1, title: this.texts[title] }); // j and k go where these lead.
+    if (this.verdicts) line.dataset.outcome = tallyOf(this.verdicts, entry.rows).state;
+    return line;
+  }
+
+  // A card is a group, or with `row` one of its changes. It can have the focus and be judged.
+  card(className, entry, row, heading, question) {
+    const id = row ? row.id : entry.group.id;
+    const rows = row ? [row] : entry.rows;
+    const card = Object.assign(element(row ? "article" : "section", `card ${className}`), { entry, row, at: id, tabIndex: -1 });
+    if (this.verdicts && rows.some((each) => each.subject)) card.box = new JudgeBox(this.verdicts, rows, id, question, card);
+    card.append(element("header", "", heading, id && this.link(id, "id", id), card.box?.root, card.box?.field));
+    card.box?.refresh();
+    return card;
+  }
+
+  groupCard(entry) {
+    const { group, rows } = entry;
+    const heading = element("h2", "", element("b", "kind", this.texts[group.kind]), " ", element("span", "size", sizeWords(entry)), " ",
+      element("span", "title", this.texts[group.title]));
+    const question = (!group.edits && QUESTIONS[group.status]) || "Is the change right?";
+    const card = this.card(`group ${group.status}`, entry, null, heading, question);
+    const unjudged = this.verdicts && group.weight && group.status !== "new" ? rows.filter((row) => !row.subject).length : 0;
+    if (unjudged) card.append(element("p", "caption", `${figure(unjudged)} of these cannot be judged, since the code at their places was not examined.`));
+    const draw = (row) => {
+      const change = this.card("change", entry, row, this.view.place(row));
+      change.append(element("div", "", this.view.body(row)));
+      return change;
+    };
+    card.changes = new Pager(rows, draw, { first: rows.length > EXAMPLES + 1 ? EXAMPLES : rows.length, step: 25, noun: "change" });
+    card.append(card.changes.root);
+    return card;
+  }
+
+  // Shows the verdicts as they are now. Nothing moves, even if it no longer passes the filters.
+  refresh() {
+    this.say("");
+    if (!this.verdicts) return;
+    for (const card of this.list.querySelectorAll(".card")) card.box?.refresh();
+    for (const line of this.index.body.children) line.dataset.outcome = tallyOf(this.verdicts, line.entry.rows).state;
+    const { improvement, regression, open, words } = tallyOf(this.verdicts, this.rows);
+    const [good, bad] = this.bar.querySelector(".meter").children;
+    good.style.width = `${(100 * improvement) / (improvement + regression + open)}%`;
+    bad.style.width = `${(100 * regression) / (improvement + regression + open)}%`;
+    this.bar.querySelector(".progress").textContent = words;
+    this.bar.querySelector(".undo").disabled = !this.verdicts.history.length;
+    this.bar.querySelector(".save").disabled = !this.verdicts.given.size;
+    if (!this.verdicts.kept) this.say("This browser cannot keep your verdicts. Save them before you leave.");
+  }
+
+  say(...parts) {
+    this.bar.querySelector(".said").replaceChildren(...parts);
+  }
+
+  // Makes a card the one that the keys act on.
+  point(card) {
+    if (card === this.cursor) return;
+    this.cursor?.classList.remove("current");
+    this.nav.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    this.cursor = card;
+    if (!card) return;
+    card.classList.add("current");
+    address.set({ [this.atKey]: card.at || card.entry.group.id }, { replace: true });
+    history.scrollRestoration = "manual";
+    const line = this.index.reveal(card.entry.index);
+    line.ariaCurrent = true;
+    const [own, around] = [line, this.nav].map((each) => each.getBoundingClientRect());
+    if (own.top < around.top || own.bottom > around.bottom) this.nav.scrollTop += own.top - around.top - around.height / 2;
+  }
+
+  // Goes to a group, or to the change with this index in it.
+  goTo(entry, index = -1) {
+    const group = this.cards.reveal(entry.index);
+    const card = index < 0 ? group : group.changes.reveal(index);
+    const covered = this.form.offsetHeight * (getComputedStyle(this.form).position === "sticky") + 8;
+    card.style.scrollMarginTop = `${covered + (index < 0 ? 0 : group.firstChild.offsetHeight)}px`;
+    card.focus({ preventScroll: true });
+    this.point(card);
+    card.scrollIntoView();
+    return true;
+  }
+
+  goToId(id) {
+    for (const entry of this.entries) {
+      if (entry.group.id === id) return this.goTo(entry);
+      const index = entry.rows.findIndex((row) => row.id === id || row.moved_id === id);
+      if (index >= 0) return this.goTo(entry, index);
+    }
+    return false;
+  }
+
+  // Goes to the next or the previous card of the same sort. A group follows its last change.
+  step(by) {
+    if (!this.cursor) return this.entries.length && this.goTo(this.entries[0]);
+    const { entry, row } = this.cursor;
+    const index = row ? entry.rows.indexOf(row) + by : -1;
+    if (row && index < entry.rows.length) return this.goTo(entry, index);
+    return this.entries[entry.index + by] && this.goTo(this.entries[entry.index + by]);
+  }
+
+  judge(answer) {
+    if (!this.cursor) return this.step(1); // Nothing is judged unseen.
+    const { entry, row, box } = this.cursor;
+    if (!box) return this.verdicts && this.say("This cannot be judged.");
+    box.judge(answer);
+    const isOpen = (each) => each.subject && !this.verdicts.outcome(each);
+    const after = row ? entry.rows.indexOf(row) : entry.rows.length;
+    const index = entry.rows.findIndex((each, n) => n > after && isOpen(each));
+    if (index >= 0) return this.goTo(entry, index);
+    const next = [...this.entries.slice(entry.index + 1), ...this.entries].find(({ rows }) => rows.some(isOpen));
+    return next ? this.goTo(next) : this.say("All that is listed is judged. Press d to save the verdicts.");
+  }
+
+  undo() {
+    const id = this.verdicts?.undo();
+    if (id) this.goToId(id);
+  }
+
+  save() {
+    if (!this.verdicts?.given.size) return;
+    this.verdicts.download();
+    this.say("To record them in the workspace: ", element("code", "", "corpora judge --from verdicts.json"));
+  }
+
+  // The action of a key, if it has one.
+  actionFor(key) {
+    const { cursor } = this;
+    return {
+      j: () => this.step(1),
+      k: () => this.step(-1),
+      e: () => (cursor ? this.goTo(cursor.entry, cursor.row ? -1 : 0) : this.step(1)),
+      Escape: () => cursor && this.goTo(cursor.entry),
+      r: () => this.judge("right"),
+      w: () => this.judge("wrong"),
+      n: () => cursor?.box?.askReason(),
+      u: () => this.undo(),
+      d: () => this.save(),
+      "/": () => this.form.elements.text.focus(),
+    }[key];
+  }
 }
 
-function mount(root) {
-  const data = JSON.parse(root.querySelector("script").textContent);
-  const { texts, files } = data;
-  const draw = rowsOf(data);
-  const [form, nav, list] = ["form", "nav", ".list"].map((selector) => root.querySelector(selector));
-  const fields = form.elements;
-  const ranks = new Map([...files].sort((a, b) => a.repo.localeCompare(b.repo) || texts[a.path].localeCompare(texts[b.path]) || a.cell - b.cell).map((file, rank) => [file, rank]));
-  const byPlace = (a, b) => ranks.get(files[a[FILE]]) - ranks.get(files[b[FILE]]) || a[LINE] - b[LINE] || a[COLUMN] - b[COLUMN];
-  for (const section of data.sections) {
-    // The rarer statuses come first, since a single removal among many additions is easily missed.
-    const sizes = [0, 0, 0];
-    for (const row of section.rows) sizes[row[STATUS]]++;
-    section.rows.sort((a, b) => sizes[a[STATUS]] - sizes[b[STATUS]] || a[STATUS] - b[STATUS] || byPlace(a, b));
-  }
+const listRoots = [...document.querySelectorAll(".changes")];
+const lists = listRoots.map((root, n) => new ChangeList(root, listRoots.length > 1 ? `${n + 1}.` : ""));
 
-  // What passes the filters. `kinds` has the totals of every kind under the other filters.
-  function filtered() {
-    const words = fields.text.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const [kind, corpus] = [fields.kind.value, fields.corpus.value];
-    const statuses = STATUSES.map((status) => fields[status]?.checked ?? true);
-    const kinds = new Map();
-    const found = (item, file) => (!corpus || files[file].repo === corpus) && words.every((word) => draw.searchText(item).includes(word));
-    const ofKind = (number) => !kind || number === Number(kind);
-    const tally = (totals, number, status) => {
-      if (!statuses[status]) return false;
-      if (!kinds.has(number)) kinds.set(number, [0, 0, 0]);
-      kinds.get(number)[status]++;
-      return ofKind(number) && ++totals[status];
-    };
-    const sections = data.sections.map((section) => {
-      const totals = [0, 0, 0];
-      const kept = (rows) => rows.filter((row) => found(row, row[FILE]) && tally(totals, row[KIND], row[STATUS]));
-      const rewordings = section.rewordings.map((each) => ({ ...each, rows: kept(each.rows) })).filter((each) => each.rows.length);
-      const singles = kept(section.rows);
-      const items = [...rewordings.slice(0, 2), ...singles.slice(0, 3), ...rewordings.slice(2)].concat(singles.slice(3));
-      const row = (item) => (item.rows ? draw.rewording(item, section.title !== item.rows[0][KIND]) : draw.change(item));
-      return { title: texts[section.title], totals, items, row, noun: "row" };
-    });
-    const totals = [0, 0, 0];
-    const wanted = ({ changes }) => (changes.length ? changes.filter((change) => tally(totals, ...change)).length : !kind);
-    const patches = data.patches.filter((patch) => found(patch, patch.file) && wanted(patch));
-    sections.push({ title: "The old output against the new", totals, items: patches, row: draw.patch, noun: "file" });
-    const flaky = statuses.every(Boolean) ? data.flaky.filter((row) => found(row, row[FILE]) && ofKind(row[KIND])) : [];
-    sections.push({ title: "Flaky, and not counted as differences", totals: [], items: flaky, row: (row) => draw.change(row, true), noun: "row" });
-    const narrowed = Boolean(words.length || kind || corpus || !statuses.every(Boolean));
-    return { sections: sections.filter((section) => section.items.length), kinds, narrowed };
-  }
-
-  const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-  const size = (sections) => sum(sections.map((section) => sum(section.totals)));
-  const whole = filtered();
-  const kinds = [...new Set([...whole.kinds.keys(), ...data.flaky.map((row) => row[KIND])])].sort((a, b) => texts[a].localeCompare(texts[b]));
-  for (const kind of kinds) fields.kind.add(new Option(texts[kind].slice(0, 80), kind));
-  for (const repo of [...new Set(files.map((file) => file.repo))].sort()) fields.corpus.add(new Option(repo, repo));
-
-  function kindButton([kind, totals]) {
-    const button = element("button", "", element("span", "", texts[kind]), counts(totals));
-    const chosen = fields.kind.value === String(kind);
-    button.title = texts[kind];
-    button.setAttribute("aria-pressed", chosen);
-    button.addEventListener("click", () => {
-      fields.kind.value = chosen ? "" : kind;
-      update();
-      nav.querySelector('[aria-pressed="true"]')?.focus({ preventScroll: true });
-    });
-    return button;
-  }
-
-  function update({ sections, kinds, narrowed } = filtered()) {
-    const first = sections.length > 3 ? 5 : 25;
-    const section = ({ title, totals, items, row, noun }) => {
-      const details = element("details", "section", element("summary", "", element("h2", "", title), counts(totals)));
-      details.open = true;
-      return paged(details, items, row, first, 50, noun);
-    };
-    const total = counted(size(whole.sections), "change");
-    form.querySelector("output").value = narrowed ? `${figure(size(sections))} of ${total}` : total;
-    form.querySelector("[type=reset]").hidden = !narrowed;
-    list.replaceChildren(sections.length ? "" : element("p", "muted", "No change passes these filters."));
-    paged(list, sections, section, 40, 40, "section");
-    const scrolled = nav.scrollTop;
-    nav.replaceChildren();
-    paged(nav, [...kinds].sort((a, b) => sum(a[1]) - sum(b[1]) || texts[a[0]].localeCompare(texts[b[0]])), kindButton, 500, 500, "kind");
-    nav.scrollTop = scrolled;
-    if (narrowed && root.getBoundingClientRect().top < 0) root.scrollIntoView();
-  }
-
-  form.addEventListener("input", () => update());
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("reset", () => setTimeout(update)); // The fields are reset after the event.
-  form.hidden = false;
-  nav.hidden = kinds.length < 2;
-  update(whole);
-}
-
-document.querySelectorAll(".changes").forEach(mount);
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const list = lists.find(({ root }) => root.contains(event.target)) ?? lists.find(({ root }) => root.getBoundingClientRect().bottom > 0);
+  if (!list) return;
+  if (event.target === list.form.elements.text && event.key === "Enter") list.step(1);
+  if (event.target.matches("select, input:not([type=checkbox])")) return;
+  const action = list.actionFor(event.key);
+  if (!action) return;
+  event.preventDefault();
+  if (!event.repeat || "jk".includes(event.key)) action(); // A held key must not judge group after group.
+});
