@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import chromium, opened
+from tests.support.browser import chromium, cut_off_tables, opened
 from tests.support.repos import write_files
 from tests.support.risk import python_file
 from tests.support.workspaces import run
@@ -49,7 +49,28 @@ def test_area_is_lines_and_a_tile_leads_to_its_row(browser, html, width, scheme)
         page.locator("#safety .tile.moderate").click()
         assert "src/big.py" in page.locator("tr:target").inner_text()
         assert HOSTILE in page.locator("#files").inner_text()
-        assert "a.rb" in page.locator("#not-scored ~ table").inner_text()
+        assert "a.rb" in page.locator("#not-scored ~ div").inner_text()
+        assert cut_off_tables(page) == 0
+
+
+def test_a_score_has_its_reason_and_the_table_sorts(browser, html):
+    with opened(browser, html) as page:
+
+        def lines():
+            return page.locator("#files td:nth-child(4)").all_inner_texts()
+
+        first, ranked = page.inner_text("#rank-1"), lines()
+        assert "Dangers: eval (line" in first
+        assert "moderate risk" in first
+        assert "No test file was found" in page.inner_text("#rank-2")
+        assert page.inner_text("#safety h2").startswith("Unsafe code")
+        page.get_by_role("button", name="Lines").click()
+        page.keyboard.press("Enter")
+        page.reload()
+        assert lines() == ["50", "100", "300"] != ranked
+        page.go_back()
+        page.wait_for_selector("[aria-sort=descending]")
+        assert lines() == ["300", "100", "50"]
 
 
 def test_bands_differ_in_colour_and_in_texture(browser, html):

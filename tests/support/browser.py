@@ -25,14 +25,27 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, path, *, width=1200, scheme="light"):
+def opened(browser, path, *, width=1200, scheme="light", link=""):
     """The page of a file. It must raise no error, open no dialog and request nothing else."""
     page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
     trouble = []
     page.on("pageerror", lambda error: trouble.append(str(error)))
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-    page.goto(path.as_uri())
+    page.on(
+        "request",
+        lambda request: (
+            request.url.partition("#")[0] == path.as_uri() or trouble.append(request.url)
+        ),
+    )
+    page.goto(path.as_uri() + link)
     yield page
     page.close()
     assert trouble == []
+
+
+def cut_off_tables(page):
+    """How many tables are wider than their place."""
+    script = (
+        "all => all.filter(each => each.scrollWidth > each.parentElement.clientWidth + 1).length"
+    )
+    return page.locator("table").evaluate_all(script)

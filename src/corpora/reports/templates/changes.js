@@ -18,7 +18,7 @@ class ChangeList {
   constructor(root, prefix) {
     const data = JSON.parse(root.querySelector("script").textContent);
     const { texts, files, groups, fields } = data;
-    Object.assign(this, { root, texts, files, groups, atKey: `${prefix}at`, view: new RowView(data), cursor: null });
+    Object.assign(this, { root, texts, files, groups, atKey: `${prefix}at`, view: new RowView(data), cursor: null, isReview: Boolean(data.review) });
     [this.form, this.nav, this.list, this.bar] = ["form", "nav", ".list", ".bar"].map((selector) => root.querySelector(selector));
     for (const group of groups) {
       group.rows = group.rows.map((values) => {
@@ -28,7 +28,7 @@ class ChangeList {
       });
     }
     this.rows = groups.flatMap((group) => group.rows);
-    this.verdicts = data.review && this.rows.some((row) => row.subject) ? new Verdicts(data, () => this.refresh()) : null;
+    this.verdicts = this.isReview && this.rows.some((row) => row.subject) ? new Verdicts(data, () => this.refresh()) : null;
     for (const each of root.querySelectorAll(".judging")) each.hidden = !this.verdicts;
     this.bar.hidden = false;
     this.bar.querySelector(".undo").addEventListener("click", () => this.undo());
@@ -136,8 +136,8 @@ class ChangeList {
     const heading = element("h2", "", element("b", "kind", this.texts[group.kind]), " ", element("span", "size", sizeWords(entry)), " ",
       element("span", "title", this.texts[group.title]));
     const question = (!group.edits && QUESTIONS[group.status]) || "Is the change right?";
-    const card = this.card(`group ${group.status}`, entry, null, heading, question);
-    const unjudged = this.verdicts && group.weight && group.status !== "new" ? rows.filter((row) => !row.subject).length : 0;
+    const card = this.card(`group ${group.status}${rows.length === 1 ? " single" : ""}`, entry, null, heading, question);
+    const unjudged = this.isReview && group.weight && group.status !== "new" ? rows.filter((row) => !row.subject).length : 0;
     if (unjudged) card.append(element("p", "caption", `${figure(unjudged)} of these cannot be judged, since the code at their places was not examined.`));
     const draw = (row) => {
       const change = this.card("change", entry, row, this.view.place(row));

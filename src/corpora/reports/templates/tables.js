@@ -8,11 +8,12 @@ for (const table of document.querySelectorAll("table[data-sorts]")) {
   // The address has the number of the column, from 1. It is negative for a descending order.
   let shown = 0;
   const sort = () => {
-    const wanted = Number(address.get(key));
-    const column = Math.abs(wanted) - 1;
-    const sign = heads[column] ? Math.sign(wanted) : 0;
-    if (shown === sign * (column + 1 || 0)) return;
-    shown = sign && wanted;
+    const given = Number(address.get(key));
+    const column = Math.abs(given) - 1;
+    const wanted = heads[column] ? given : 0;
+    if (wanted === shown) return;
+    shown = wanted;
+    const sign = Math.sign(wanted);
     heads.forEach((each) => each.removeAttribute("aria-sort"));
     heads[column]?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const sorted = sign ? rows.toSorted((a, b) => sign * order(a.cells[column], b.cells[column])) : rows;
