@@ -161,7 +161,7 @@ def test_a_copy_has_the_blank_lines_tabs_and_indentation(view):
 
 def test_details_cells_crashes_and_a_patch_without_hunks(view):
     old = at(1, "FIX", "Unused", path="n.ipynb")._replace(detail="end: 2\nfix: drop it", cell=4)
-    crash = Crash("crash", "KeyError", "k", ("both.py",))
+    crash = Crash("crashed", "KeyError", "k", ("both.py",))
     one = corpus(
         [Change(old, old._replace(detail="end: 2"))],
         context=3,
@@ -179,13 +179,13 @@ def test_details_cells_crashes_and_a_patch_without_hunks(view):
 
 
 OLD = """
-print("a.py:1:1: LOST needed")
-print("a.py:2:1: MOVE the same")
+print("a.py:1:1: L1 needed")
+print("a.py:2:1: M1 the same")
 """
 NEW = """
-print("a.py:3:1: MOVE the same")
+print("a.py:3:1: M1 the same")
 for line in (4, 5, 6):
-    print(f"a.py:{line}:1: NEW bad `name{line}`")
+    print(f"a.py:{line}:1: N1 bad `name{line}`")
 """
 
 
@@ -196,7 +196,7 @@ def test_verdicts_by_keyboard_outlive_a_reload_and_are_those_that_judge_records(
     stored = project.root / "corpora/verdicts/scan/acme+one.jsonl"
     with view(scan.compare("--format", "html", expect=1).stdout) as shown:
         press(shown, "r")  # Nothing has the focus yet, so this only goes to the first group.
-        assert (focused(shown), texts(shown, ".progress")[0][-12:]) == (["LOST"], "6 not judged")
+        assert (focused(shown), texts(shown, ".progress")[0][-12:]) == (["L1"], "6 not judged")
         press(shown, "w u r r e j n")
         shown.keyboard.type("Not a word\n")
         press(shown, "w Escape r")
@@ -222,7 +222,7 @@ def test_verdicts_by_keyboard_outlive_a_reload_and_are_those_that_judge_records(
 
 def test_a_verdict_covers_only_what_passes_the_filters_and_never_a_new_crash(view):
     changes = [Change(None, at(n, path=f"f{n % 2}.py"), site=Site("", str(n))) for n in range(6)]
-    changes.append(Change(None, at(0, "crash", "KeyError"), "crash", site=Site("", "all")))
+    changes.append(Change(None, at(0, "crashed", "KeyError"), "crash", site=Site("", "all")))
     with view(result_of(corpus(changes))) as shown:
         press(shown, "j r")
         assert texts(shown, ".said") == ["This cannot be judged."]
