@@ -1,10 +1,13 @@
+import html
+import json
 import random
+import re
 
 import pytest
 
 from tests.reports.test_markdown_report import hostile
-from tests.support.browser import chromium, opened
-from tests.support.documents import Documents, indexed
+from tests.support.browser import chromium, cut_off_tables, opened
+from tests.support.documents import Documents, indexed, sound
 from tests.support.workspaces import run
 
 
@@ -49,6 +52,22 @@ def test_candidates_sort_and_filter(project, browser):
         assert names(page)[0] == "google/guava"
         page.get_by_label("Filter candidates").fill("PYTHON rejected")
         assert names(page) == ["tiangolo/fastapi", "pydantic/pydantic", "apache/arrow"]
+        page.reload()
+        assert names(page) == ["tiangolo/fastapi", "pydantic/pydantic", "apache/arrow"]
+        page.go_back()
+        assert page.get_by_label("Filter candidates").input_value() == ""
+        assert (len(names(page)), names(page)[0]) == (9, "google/guava")
+
+
+def test_the_advice_to_lock_has_steps_that_close_the_gap(project):
+    documents = sound()
+    documents.counts("b/py")["calls"] = 0
+    text = html.unescape(page_of(project, documents).read_text("utf-8"))
+    keep, command = re.findall("<pre>(.*?)</pre>", text, re.S)
+    assert command == "corpora update --select"
+    documents.selection |= json.loads(f"{{{keep}}}")
+    documents.save(project)
+    assert '"locked": true' in run("select", "--patch").out.partition("\n+")[2]
 
 
 def test_the_grid_and_margins_need_no_colour(project, browser):
@@ -86,6 +105,7 @@ _CONTRAST = """() => {
 def test_it_is_legible_on_a_phone(project, browser, scheme):
     with opened(browser, page_of(project, indexed()), width=360, scheme=scheme) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert cut_off_tables(page) == 0
         contrast, is_light = page.evaluate(_CONTRAST)
         assert contrast >= 4.5
         assert is_light == (scheme == "light")

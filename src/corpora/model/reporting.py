@@ -1,5 +1,6 @@
 """The result of `report`."""
 
+import math
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,28 @@ from corpora.model.coverage import Diagnostic
 from corpora.model.grid import CoverageSummary
 
 ReportFormat = Literal["markdown", "html"]
+_Z = 1.959964
+"""This many standard deviations on each side hold 95% of a normal distribution."""
+
+
+class Precision(NamedTuple):
+    """How many of the findings of one kind that were drawn at random were judged right."""
+
+    kind: str
+    right: int
+    sampled: int
+
+    @property
+    def share(self) -> float:
+        return self.right / self.sampled
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which also holds for few verdicts and for shares near 0 or 1."""
+        centre = self.right + _Z**2 / 2
+        reach = _Z * math.sqrt(self.right * (1 - self.share) + _Z**2 / 4)
+        total = self.sampled + _Z**2
+        return max(0.0, (centre - reach) / total), min(1.0, (centre + reach) / total)
 
 
 class ReportData(NamedTuple):
@@ -23,6 +46,7 @@ class ReportData(NamedTuple):
     rejections: Mapping[str, str]
     waivers: Mapping[str, str]
     extra_licenses: tuple[str, ...]
+    precisions: tuple[Precision, ...]
 
 
 class ReportResult(NamedTuple):

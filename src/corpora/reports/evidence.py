@@ -5,10 +5,16 @@ from typing import Any
 from corpora.errors import Problem
 from corpora.model.coverage import Candidate
 from corpora.model.grid import Cell, Grid
-from corpora.model.reporting import ReportData, ReportResult
+from corpora.model.reporting import Precision, ReportData, ReportResult
 from corpora.model.text import counted
 from corpora.reports.gaps import tally_text
 from corpora.reports.screen import Screen, bad, good
+
+PRECISION_HEADERS = ("Kind", "Right", "Sampled", "Precision", "95% interval")
+ABOUT_PRECISION = (
+    "Precision is the share of findings that are right. Only verdicts on findings that were drawn "
+    "at random count here. To draw more, run `corpora judge --sample N`."
+)
 
 
 def guard_verdict(report: ReportData) -> str:
@@ -46,6 +52,12 @@ def candidate_status(candidate: Candidate) -> str:
     if candidate.rejected:
         return "rejected"
     return "not measured" if candidate.tracked_files is None else "undecided"
+
+
+def precision_figures(precision: Precision) -> tuple[str, str, str, str]:
+    low, high = precision.interval
+    counts = f"{precision.right:,}", f"{precision.sampled:,}"
+    return *counts, f"{precision.share:.1%}", f"{low:.1%} to {high:.1%}"
 
 
 def as_json(result: ReportResult) -> dict[str, Any]:

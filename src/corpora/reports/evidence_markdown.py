@@ -80,6 +80,14 @@ def _kinds(report: ReportData) -> Iterator[str]:
     yield table(("Group", "Languages", "Locked files", "In"), rows, right=[2])
 
 
+def _precision(report: ReportData) -> Iterator[str]:
+    if report.precisions:
+        yield "## Precision"
+        yield _advice(words.ABOUT_PRECISION)
+        rows = [[code(each.kind), *words.precision_figures(each)] for each in report.precisions]
+        yield table(words.PRECISION_HEADERS, rows, right=[1, 2, 3, 4])
+
+
 def _cell(cell: Cell, grid: Grid) -> str:
     text = escape(words.cell_text(cell, grid))
     return f"**{text}**" if cell.is_gap else text
@@ -139,6 +147,7 @@ def render(report: ReportData) -> str:
         *_summary(report),
         *_locked(report),
         *_kinds(report),
+        *_precision(report),
         *_grid(report.summary.grid),
         *_candidates(report),
         *_reasons("Rejections", report.rejections),

@@ -1,5 +1,6 @@
 """Render the report as one HTML file. No verdict is shown by colour alone."""
 
+import json
 import math
 
 from corpora.model.coverage import KindCoverage
@@ -32,6 +33,7 @@ def render(report: ReportData) -> str:
         report=report,
         summary=summary,
         grid=summary.grid,
+        keep=json.dumps(summary.grid.keep, indent=2),
         words=words,
         shade=shade,
         fill=_fill,

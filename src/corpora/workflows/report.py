@@ -1,14 +1,17 @@
 """`corpora report`: the evidence, for people. It is derived afresh, and never read back."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from corpora.comparison.excerpts import commit_link
+from corpora.comparison.verdicts import stored_verdicts
 from corpora.coverage.gaps import summarise
 from corpora.coverage.guard import run_guard
 from corpora.errors import UsageError
 from corpora.evidence.policy import load_evidence
 from corpora.model.options import StrPath
-from corpora.model.reporting import ReportData, ReportFormat, ReportResult
+from corpora.model.reporting import Precision, ReportData, ReportFormat, ReportResult
 from corpora.model.text import decode
 from corpora.reports import evidence_markdown, evidence_page
 from corpora.workspace import Workspace, drafts, open_workspace, output_path
@@ -34,7 +37,20 @@ def _report_data(workspace: Workspace) -> ReportData:
         rejections=evidence.rejected | evidence.never,
         waivers=selection.waivers if selection else {},
         extra_licenses=evidence.policy.extra_licenses,
+        precisions=_precisions(workspace, [entry.repo for entry in entries]),
     )
+
+
+def _precisions(workspace: Workspace, repos: Sequence[str]) -> tuple[Precision, ...]:
+    """Only sampled verdicts count, since people choose which other findings they judge."""
+    right, sampled = Counter[str](), Counter[str]()
+    for measurer, prefix in workspace.config.guarded.items():
+        for verdicts in stored_verdicts(workspace, measurer, repos).values():
+            # A merge of two branches may leave one finding with two reasons.
+            for verdict in {each.subject: each for each in verdicts if each.sampled}.values():
+                sampled[prefix + verdict.kind] += 1
+                right[prefix + verdict.kind] += verdict.verdict == "right"
+    return tuple(Precision(kind, right[kind], sampled[kind]) for kind in sorted(sampled))
 
 
 def _stored(path: Path) -> str:
