@@ -7,7 +7,8 @@ import pytest
 from corpora.model.differences import Change, Excerpt, FixedCode, Flaky, Hunk, Site
 from corpora.model.measurements import Crash, Edit
 from corpora.model.pins import Failure, Pin
-from corpora.reports.differences.page import page
+from corpora.reports.differences.page import change_data, page
+from corpora.reports.html import _environment
 from tests.regression.shown import NASTY, assert_no_command, reworded
 from tests.support.baselines import at, corpus, result_of
 from tests.support.browser import chromium, cut_off_tables, opened
@@ -126,7 +127,7 @@ def test_back_and_a_reload_keep_the_filters_and_the_list_alike(view):
 def test_the_keys_and_show_more_move_the_focus_in_order(view):
     with view(mixed()) as shown:
         order = []
-        for key in "j j j j j k j e j j j k k k k".split():
+        for key in "jjjjjkjejjjkkkk":
             press(shown, key)
             order += focused(shown)
         assert order == [
@@ -143,6 +144,22 @@ def test_the_keys_and_show_more_move_the_focus_in_order(view):
         assert focused(shown) == ["FIX"]
         shown.go_back()
         assert focused(shown) == ["a.py:4:1"]
+
+
+def test_several_lists_on_a_page_share_the_keys_and_the_address(view):
+    template = _environment().from_string(
+        """{% extends "page.html.j2" %}{% from "changes.html.j2" import changes %}
+        {% block main %}{{ changes(one) }}{{ changes(two) }}{% endblock %}
+        {% block script %}<script>{% include "changes.js" %}</script>{% endblock %}"""
+    )
+    one, two = (change_data([corpus([Change(None, at(1, kind))])]) for kind in "AB")
+    with view(template.render(one=one, two=two).encode()) as shown:
+        press(shown, "j j")
+        assert focused(shown) == ["B"]
+        press(shown, "k")
+        shown.reload()
+        assert focused(shown) == texts(shown, ".current .kind") == ["A"]
+        assert shown.locator(".judge").count() == 0
 
 
 def test_a_copy_has_the_blank_lines_tabs_and_indentation(view):
@@ -226,6 +243,10 @@ def test_a_verdict_covers_only_what_passes_the_filters_and_never_a_new_crash(vie
     with view(result_of(corpus(changes))) as shown:
         press(shown, "j r")
         assert texts(shown, ".said") == ["This cannot be judged."]
+        shown.set_viewport_size({"width": 1200, "height": 300})
+        press(shown, "j")
+        shown.evaluate("scrollTo(0, 0)")
+        press(shown, "r")  # The current group is off the screen, so it is not judged.
         press(shown, "/ f 1 Enter w")
         assert texts(shown, ".progress") == ["0 improvements, 3 regressions, 3 not judged"]
 

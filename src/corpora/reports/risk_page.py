@@ -90,7 +90,10 @@ def reasons(file: FileRisk) -> Iterator[str]:
     if mutations := file.count("mutation"):
         yield f"{counted(mutations, 'mutation')} of state."
     defences = [counted(n, noun) for signal, noun in _DEFENCES.items() if (n := file.count(signal))]
-    yield f"In its defence: {', '.join(defences) or 'nothing'}."
+    if mutations or any(map(file.count, _RISKS)):
+        yield f"In its defence: {', '.join(defences) or 'nothing'}."
+    else:
+        yield "No danger was found in it."
     if file.sibling_evidence:
         yield f"The test {file.sibling} {EVIDENCE[file.sibling_evidence]}."
     else:

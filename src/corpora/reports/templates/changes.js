@@ -14,11 +14,11 @@ function sizeWords({ group, rows }) {
 }
 
 class ChangeList {
-  // `prefix` tells the keys of this list in the address from those of other lists on the page.
+  // `prefix` tells this list's filters and ids in the address from those of other lists on the page.
   constructor(root, prefix) {
     const data = JSON.parse(root.querySelector("script").textContent);
     const { texts, files, groups, fields } = data;
-    Object.assign(this, { root, texts, files, groups, atKey: `${prefix}at`, view: new RowView(data), cursor: null, isReview: Boolean(data.review) });
+    Object.assign(this, { root, texts, files, groups, prefix, view: new RowView(data), cursor: null, isReview: Boolean(data.review) });
     [this.form, this.nav, this.list, this.bar] = ["form", "nav", ".list", ".bar"].map((selector) => root.querySelector(selector));
     for (const group of groups) {
       group.rows = group.rows.map((values) => {
@@ -33,9 +33,12 @@ class ChangeList {
     this.bar.hidden = false;
     this.bar.querySelector(".undo").addEventListener("click", () => this.undo());
     this.bar.querySelector(".save").addEventListener("click", () => this.save());
-    this.list.addEventListener("focusin", (event) => this.point(event.target.closest(".card")));
+    addEventListener("focusin", (event) => {
+      const card = event.target.closest?.(".card");
+      if (card) this.point(root.contains(card) ? card : null);
+    });
     this.fillFilters();
-    address.bind(this.form, prefix, () => this.show(), { [this.atKey]: "" });
+    address.bind(this.form, prefix, () => this.show(), { at: "" });
   }
 
   fillFilters() {
@@ -77,7 +80,8 @@ class ChangeList {
       this.draw(filters);
       if (!isFirst && this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
     }
-    const id = address.get(this.atKey);
+    const at = address.get("at");
+    const id = at.startsWith(this.prefix) ? at.slice(this.prefix.length) : "";
     if (!id) this.point(null);
     else if (!this.goToId(id)) this.say(`No group or change that is listed here has the id ${id}.`);
   }
@@ -101,12 +105,12 @@ class ChangeList {
 
   link(id, className, ...children) {
     const link = element("a", className, ...children);
-    link.href = address.with({ [this.atKey]: id });
+    link.href = address.with({ at: this.prefix + id });
     link.addEventListener("mousedown", (event) => event.preventDefault()); // Back returns to the card from before.
     link.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      address.set({ [this.atKey]: id });
+      address.set({ at: this.prefix + id });
       this.goToId(id);
     });
     return link;
@@ -177,7 +181,7 @@ class ChangeList {
     this.cursor = card;
     if (!card) return;
     card.classList.add("current");
-    address.set({ [this.atKey]: card.at || card.entry.group.id }, { replace: true });
+    address.set({ at: this.prefix + (card.at || card.entry.group.id) }, { replace: true });
     history.scrollRestoration = "manual";
     const line = this.index.reveal(card.entry.index);
     line.ariaCurrent = true;
@@ -206,17 +210,29 @@ class ChangeList {
     return false;
   }
 
+  // Whether the current card is on the screen. If it is not, the first group there becomes current.
+  cursorIsSeen() {
+    const place = this.cursor?.getBoundingClientRect();
+    if (place && place.bottom > 0 && place.top < innerHeight) return true;
+    const groups = [...this.cards.body.children];
+    const first = groups.find((each) => each.getBoundingClientRect().bottom > innerHeight / 4) ?? groups.at(-1);
+    if (first) this.goTo(first.entry);
+    return false;
+  }
+
   // Goes to the next or the previous card of the same sort. A group follows its last change.
   step(by) {
-    if (!this.cursor) return this.entries.length && this.goTo(this.entries[0]);
+    if (!this.cursorIsSeen()) return;
     const { entry, row } = this.cursor;
     const index = row ? entry.rows.indexOf(row) + by : -1;
     if (row && index < entry.rows.length) return this.goTo(entry, index);
-    return this.entries[entry.index + by] && this.goTo(this.entries[entry.index + by]);
+    if (this.entries[entry.index + by]) return this.goTo(this.entries[entry.index + by]);
+    const other = lists[lists.indexOf(this) + by];
+    return other?.entries.length && other.goTo(other.entries.at(by > 0 ? 0 : -1));
   }
 
   judge(answer) {
-    if (!this.cursor) return this.step(1); // Nothing is judged unseen.
+    if (!this.cursorIsSeen()) return;
     const { entry, row, box } = this.cursor;
     if (!box) return this.verdicts && this.say("This cannot be judged.");
     box.judge(answer);
@@ -245,7 +261,7 @@ class ChangeList {
     return {
       j: () => this.step(1),
       k: () => this.step(-1),
-      e: () => (cursor ? this.goTo(cursor.entry, cursor.row ? -1 : 0) : this.step(1)),
+      e: () => this.cursorIsSeen() && this.goTo(cursor.entry, cursor.row ? -1 : 0),
       Escape: () => cursor && this.goTo(cursor.entry),
       r: () => this.judge("right"),
       w: () => this.judge("wrong"),
@@ -264,7 +280,7 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const list = lists.find(({ root }) => root.contains(event.target)) ?? lists.find(({ root }) => root.getBoundingClientRect().bottom > 0);
   if (!list) return;
-  if (event.target === list.form.elements.text && event.key === "Enter") list.step(1);
+  if (event.target === list.form.elements.text && event.key === "Enter" && list.entries.length) list.goTo(list.entries[0]);
   if (event.target.matches("select, input:not([type=checkbox])")) return;
   const action = list.actionFor(event.key);
   if (!action) return;
