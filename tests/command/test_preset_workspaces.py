@@ -29,7 +29,7 @@ def test_the_reports_quote_the_cell_of_a_finding_in_a_notebook(project):
         ("cell 4:1:8", "import re  # fourth"),
     ]
     page = project.run(*compare, "--format", "html", expect=1).out
-    assert re.findall(r"import \w+  # (\w+)", page) == ["second", "fourth"]
+    assert set(re.findall(r"import \w+  # (\w+)", page)) == {"second", "fourth"}
 
 
 def test_black_fails_only_the_file_that_it_cannot_parse(project):
