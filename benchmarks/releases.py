@@ -1,5 +1,6 @@
-"""Installing a release of a real tool, from PyPI or npm."""
+"""Installing a release of a real tool, from PyPI, npm or conda-forge."""
 
+import platform
 import sys
 from pathlib import Path
 
@@ -18,7 +19,14 @@ def install(package: str, version: str, tools: Path) -> Path:
             npm = program("npm", "apt install npm")
             timed([npm, "install", "--no-audit", "--prefix", home, f"{package}@{version}"])
         return home / "node_modules/.bin"
-    if not home.exists():
+    if package == "clippy-driver":
+        if not home.exists():
+            # Clippy links nothing, so the C toolchain that Rust depends on is left out.
+            micromamba = program("micromamba", "install micromamba")
+            library = f"rust-std-{platform.machine()}-unknown-linux-gnu={version}"
+            create = ["create", "--yes", "--no-deps", "--prefix", home, "--channel", "conda-forge"]
+            timed([micromamba, *create, f"rust={version}", library])
+    elif not home.exists():
         timed([find_uv_bin(), "venv", "--python", sys.executable, home])
         timed([find_uv_bin(), "pip", "install", "--python", home, f"{package}=={version}"])
     return home / "bin"

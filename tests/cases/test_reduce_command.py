@@ -152,9 +152,9 @@ def test_a_mypy_case_that_needs_two_files(project):
 
 
 def test_a_language_with_no_grammar_says_so(project):
-    scan = Scanner(project, {"a.rs": "fn main() {\n    let x = 1;\n    todo(); // TODO\n}\n"})
-    scan.configure('files = ["*.rs"]', command=["./tool", "{file}"])
-    assert "no grammar for a.rs" in scan.run("reduce", "acme/one:a.rs:3", expect=0).out
+    scan = Scanner(project, {"a.zig": "fn main() {\n    let x = 1;\n    todo(); // TODO\n}\n"})
+    scan.configure('files = ["*.zig"]', command=["./tool", "{file}"])
+    assert "no grammar for a.zig" in scan.run("reduce", "acme/one:a.zig:3", expect=0).out
 
 
 def test_the_budget_and_an_interrupt_give_the_best_so_far(scan):

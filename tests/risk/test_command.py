@@ -58,7 +58,7 @@ def test_the_page_shows_safety_first_and_the_result_ranks_by_it():
 def test_untestable_files_score_0_and_unknown_ones_have_no_score(monkeypatch):
     monkeypatch.setattr(limits, "SOURCE_BYTES", 100)
     untestable = {"README.md": "x", "Makefile": "x", "__init__.py": "", "a.pyi": "x: int"}
-    unknown = {"a.rb": "eval(x)", "big.py": EVAL, "blob.js": b"\0\1\2"}
+    unknown = {"a.lua": "eval(x)", "big.py": EVAL, "blob.js": b"\0\1\2"}
     write_files(".", untestable | unknown | {"logo.png": b"\0", "test_a.py": "x = ("})
     result = run("risk", "--json", expect=0).json
     assert {(f["path"], f["verification"], f["role"]) for f in result["files"]} == {
@@ -66,12 +66,12 @@ def test_untestable_files_score_0_and_unknown_ones_have_no_score(monkeypatch):
         ("test_a.py", 100, "test"),
     }
     assert [(file["path"], file["reason"]) for file in result["notScored"]] == [
-        ("a.rb", "unsupported-language"),
+        ("a.lua", "unsupported-language"),
         ("big.py", "too-large"),
         ("blob.js", "binary"),
     ]
     out = run("risk").out
-    assert "3 files not scored: a.rb (unsupported language)" in out
+    assert "3 files not scored: a.lua (unsupported language)" in out
     assert "as far as they parse: test_a.py" in out
 
 
@@ -93,7 +93,7 @@ def test_the_gate_fails_strictly_above_the_limit(arguments, above):
     assert ("Failed" if above else "Passed") in run("risk", "--fail-above", *arguments).out
 
 
-@pytest.mark.parametrize("files", [{}, {"a.rb": "x"}, {"README.md": "x"}, {"test_a.py": "x"}])
+@pytest.mark.parametrize("files", [{}, {"a.lua": "x"}, {"README.md": "x"}, {"test_a.py": "x"}])
 def test_no_scored_file_is_never_a_pass(files):
     write_files(".", files)
     assert "no source file was scored" in run("risk", "--fail-above", 100, expect=1).out
@@ -108,7 +108,7 @@ def test_a_script_with_no_suffix_is_named_as_not_scored():
 
 def test_a_file_that_could_not_be_scored_is_no_pass(monkeypatch):
     monkeypatch.setattr(limits, "SOURCE_BYTES", 100)
-    write_files(".", {"calm.py": "x = 1", "big.py": EVAL, "other.rb": "x"})
+    write_files(".", {"calm.py": "x = 1", "big.py": EVAL, "other.lua": "x"})
     assert "the score of big.py is unknown" in run("risk", "--fail-above", 100, expect=1).out
     write_files(".", {"corpora.toml": 'risk.untestable = ["big.py"]'})
     run("risk", "--fail-above", 100, expect=0)

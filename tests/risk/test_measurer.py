@@ -30,7 +30,7 @@ FILES = {
     "b.go": go_file('exec.Command("x")'),
     "b_test.go": "package p\nfunc TestF(t *testing.T) {}\n",
     "README.md": "# eval(x)\n",
-    "c.rb": "eval(x)\n",
+    "c.lua": "eval(x)\n",
     "__init__.py": '"""Only prose."""\n',
 }
 

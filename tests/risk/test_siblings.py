@@ -93,6 +93,46 @@ PROJECTS = {
         "tests/test_all.sh": 'source "$(dirname "$0")/../bin/used.sh"\n',
     },
 }
+PROJECTS |= {
+    "c": {
+        "include/shop/used.h": "int shop(void);\n",
+        "src/used.c": "int shop(void) { return build(); }\n",
+        "src/indirect.c": "int build(void) { return 1; }\n",
+        "src/a/other.c": "static int helper(void) { return 1; }\n",
+        "src/b/other.c": "static int helper(void) { return 2; }\n",
+        "tests/test_all.c": '#include "shop/used.h"\nint main() { assert(shop() + helper()); }\n',
+    },
+    "cpp": {
+        "used.h": "namespace shop {\nclass Shop { int Sum(); };\n}\n",
+        "src/used.cc": "int Shop::Sum() { return 1; }\n",
+        "src/other.cc": "int sort() { return 1; }\n",
+        "all_test.cc": "TEST(A, B) { shop::Shop shop; shop.Sum(); std::sort(); }\n",
+    },
+    "php": {
+        "src/Used.php": "<?php namespace A\\B; class Used { function f() { new Indirect(); } }",
+        "src/Indirect.php": "<?php namespace A\\B; class Indirect {}",
+        "src/Other.php": "<?php namespace C; class Used {}",
+        "tests/AllTest.php": "<?php use A\\B\\Used; class T { function testA() { new Used(); } }",
+    },
+    "ruby": {
+        "lib/shop/a/used.rb": "require 'shop/other'\n",
+        "lib/shop/b/used.rb": "module Shop\n class Cart\n  def f = Till.new\n end\nend\n",
+        "lib/shop/indirect.rb": "class Shop::Till\nend\n",
+        "lib/shop/other.rb": "module Shop\n class Shelf\n end\nend\n",
+        "spec/all_spec.rb": "require 'shop/a/used'\nit('sums') { Shop::Cart.new }\n",
+    },
+    "rust": {
+        "Cargo.toml": '[package]\nname = "my-shop"\n',
+        "src/lib.rs": "pub use crate::a::used::Shop;\npub use other::orphan;\n",
+        "src/a/mod.rs": "pub mod used;\n",
+        "src/a/used.rs": "pub struct Shop;\nfn f() { super::indirect::g(); }\n",
+        "src/a/indirect.rs": "pub fn g() {}\n",
+        "src/used.rs": "pub fn sum() {}\n",
+        "src/other.rs": "pub fn orphan() {}\npub struct File;\n",
+        "tests/all.rs": "use {my_shop::Shop, std::fs::File};\n"
+        "#[test]\nfn t() { Shop::new(); File::open(); assert!(my_shop::used::sum()); }\n",
+    },
+}
 
 
 def scored(folder, files, **options):
@@ -121,6 +161,7 @@ def test_a_file_has_the_test_that_reaches_it_and_no_other(tmp_path, name):
         ("x.py", "test_x.py", ""),
         ("x.py", "test_x.py", '"""To do."""\nimport x, pytest\n'),
         ("x.go", "x_test.go", "package p\n"),
+        ("x.rb", "x_spec.rb", "require 'x'\n"),
         ("X.java", "XTest.java", "class XTest {}\n"),
         ("x.js", "x.test.js", "import x from './x';\n// test('x')\n"),
     ],
@@ -140,6 +181,9 @@ def test_one_file_has_the_sibling_that_it_has_in_the_whole_project(tmp_path):
 
 @pytest.mark.parametrize("text", ["", "[]", '{"name": {}}', "[" * 100_000, "\0"], ids=range(5))
 def test_a_package_file_that_cannot_be_read_names_no_package(tmp_path, text):
-    files = scored(tmp_path, PROJECTS["typescript"] | {"package.json": text, "go.mod": text})
+    files = scored(
+        tmp_path,
+        PROJECTS["typescript"] | {"package.json": text, "go.mod": text, "Cargo.toml": text},
+    )
     assert not files["src/b/used.ts"].sibling
     assert files["src/c/used.ts"].sibling

@@ -30,6 +30,14 @@ def java(body, head="", members=""):
     return f"{head}\nclass A {{\n{members}\nvoid f(Object x) {{\n{body}\n}}\n}}\n"
 
 
+def c(body, head=""):
+    return f"{head}\nvoid f(char *x) {{\n{body}\n}}\n"
+
+
+def rust(body, head=""):
+    return f"{head}\nfn f(x: T) {{\n{body}\n}}\n"
+
+
 csharp = java
 
 PYTHON = [
@@ -158,6 +166,91 @@ SHELL = [
     ("top=1\nf() { local a; a=1; B=2 run; c=3; }", "mutation"),
     ("test_a() { assertEquals 1 1; test -t 1; }", "test test"),
 ]  # fmt: skip
+C = [
+    (c('system(x); popen(x, "r"); strcpy(x, y); abort();'), "danger danger danger danger"),
+    (c('/* system(x) */ puts("system(x)"); os->system(x); strncpy(x, y, 1);'), ""),
+    (c("g((struct a *)x, (int)y, (char *)malloc(1));"), "bypass"),
+    (c("if (x == NULL || NULL != y) g(); if (!x) g();"), "guard guard guard"),
+    (c("assert(x); TEST_ASSERT_TRUE(x);"), "guard test test"),
+    (c("n = 1; a[0]++; s.b = 2;", "int n = 0; char a[2]; struct t s;"), "mutation " * 3),
+    (c("int n; n = 1; x = 0;", "int n; char *x;"), ""),
+    (c("static int calls; calls++;"), "mutation"),
+    (c("", "/** Does f. */") + "/* Plain. */\nint n;", "doc"),
+    # A header that ends in .h may hold C++.
+    ("namespace a {\nvoid f() { try { std::exit(1); } catch (...) {} }\n}", "danger bypass"),
+]
+CPP = [
+    (c("std::system(x); ::system(x); own::system(x); a.exit();"), "danger danger"),
+    (c("reinterpret_cast<T *>(x); const_cast<T>(x); static_cast<T>(x);"), "bypass bypass"),
+    (c("try { g(); } catch (A &a) { /* why */ } catch (...) { h(); }"), "bypass guard"),
+    (c("if (x != nullptr) dynamic_cast<T *>(x);"), "guard guard"),
+    ("TEST_F(A, B) { EXPECT_EQ(1, 1); }", "test test"),
+    ("namespace a { int n; void f() { n = 1; } void g(int &n) { n = 1; } }", "mutation"),
+    ("class A { int m; static int n; void f() { m = 1; n = 1; } };", "mutation"),
+]
+RUST = [
+    (rust("std::process::Command::new(x).spawn(); panic!();"), "danger danger"),
+    (rust("Command::new(x);", "use std::process::Command;"), "danger"),
+    (rust("Command::new(x);", "use clap::Command;"), ""),
+    (rust("C::new(x); exit(1);", "use std::{io, process::{exit, Command as C}};"), "danger " * 2),
+    (rust("process::exit(1);", "use std::process::{self, Child};"), "danger"),
+    (rust("exit(1);", "use std::process::*;"), "danger"),
+    (rust('// panic!()\nlet s = "panic!()"; x.exit();'), ""),
+    (rust("unsafe { std::mem::transmute::<A, B>(x) };"), "bypass bypass"),
+    (rust("g(x as *const u8, x as u8);"), "bypass"),
+    (rust('x.unwrap(); x.expect("why"); self.expect(Token::Comma);'), "bypass bypass"),
+    (rust("let _ = g(); g().ok(); let a = g().ok();"), "bypass bypass"),
+    (rust("match x { Err(_) => {} Err(e) => g(e), Err(e) => { g(e) } }"), "bypass guard guard"),
+    (rust("g()?; if let Some(y) = x {} let Ok(y) = x else { return };"), "guard guard guard"),
+    (rust("assert_eq!(x, 1);"), "guard test"),
+    (rust("N += 1; y = 1;", "static mut N: u8 = 0;"), "mutation"),
+    (rust("", "/// One.\n/// Two.\n#[inline]") + "// Plain.\nstruct A;", "doc"),
+    # The tests inside a source file are neither its dangers nor its guards.
+    (
+        "#[cfg(test)]\n// Why.\nmod tests { #[test] fn t() { assert!(x); x.unwrap(); panic!(); } }"
+        + rust("panic!();"),
+        "test test danger",
+    ),
+    ("#[tokio::test]\nasync fn t() { x.unwrap(); }", "test"),
+    ("#[cfg(not(test))]\nfn f() { x.unwrap(); }", "bypass"),
+]
+RUBY = [
+    ("eval(x)\nsystem x\n`ls`\nOpen3.capture2(x)\n::Marshal.load(x)", "danger " * 5),
+    ("# eval(x)\ns = 'eval(x)'\nmodel.eval(x)\ndb.exec(x)", ""),
+    ("def system(x) = x\nsystem(1)", ""),
+    ("exit\nabort if x\nx.html_safe", "danger danger danger"),
+    ("a.class_eval(x)\na.class_eval { b }\na.instance_eval(&b)", "danger"),
+    ("begin\n f\nrescue A\n # why\nrescue B\n nil\nrescue C\n g\nend", "bypass bypass guard"),
+    ("f rescue nil\nf rescue g", "bypass guard"),
+    ("x&.y\nx.nil?\nx.is_a?(A)", "guard guard guard"),
+    ("def f\n $a = 1\n @@b += 1\n ENV['c'] = d\n @e = 1\nend", "mutation " * 3),
+    ("A = {}\ndef f\n A[1] = 2\n A.clear\n A.size\nend", "mutation mutation"),
+    ("def test_a\n assert_equal 1, 1\nend\nit('b') { expect(1).to eq(1) }", "test " * 4),
+    ("# frozen_string_literal: true\nclass A\n # Does f.\n def f\n  # Why.\n  g\n end\nend", "doc"),
+]
+PHP = [
+    ("eval($x); \\exec($x); `ls`; unserialize($x); include $x;", "danger " * 5),
+    ("/* eval($x) */ $s = 'eval($x)'; $db->exec($x); A::system($x); include 'a.php';", ""),
+    ("exit(1); die('a'); die; echo $_GET['a'];", "danger " * 4),
+    ("use Symfony\\Component\\Process\\Process; new Process($x);", "danger"),
+    ("use Symfony\\Component\\Process\\{Process as P}; new P($x); new Process($x);", "danger"),
+    ("use function Own\\exec; exec($x);", ""),
+    ("@f(); try { f(); } catch (A $e) {} catch (B $e) { g(); }", "bypass bypass guard"),
+    ("$x === null; $x instanceof A; $x ?? 1; $x?->y; isset($x);", "guard " * 5),
+    (
+        "function f() { global $n; $n = 1; $_SESSION['a'] = 1; } function g() { $n = 1; }",
+        "mutation " * 2,
+    ),
+    (
+        "class A { function f() { self::$a = 1; self::$b[] = self::$c; $this->d = 1; } }",
+        "mutation " * 2,
+    ),
+    (
+        "class A { function testB() { $this->assertSame(1, 1); } #[Test] function c() {} }",
+        "test " * 3,
+    ),
+    ("/** Does f. */\nfunction f() {}", "doc"),
+]
 CASES = {
     "python": PYTHON,
     "go": GO,
@@ -167,6 +260,11 @@ CASES = {
     "typescript": [*ECMASCRIPT, *TYPED, ("f(<T>x)", "bypass")],
     "tsx": ECMASCRIPT + TYPED + JSX,
     "shell": SHELL,
+    "c": C,
+    "cpp": CPP,
+    "php": [(f"<?php\n{source}", expected) for source, expected in PHP],
+    "ruby": RUBY,
+    "rust": RUST,
 }
 
 
@@ -194,6 +292,10 @@ def test_every_scored_language_has_a_table_entry_and_cases():
         ("java", "/** a\n * b */\nclass A {\n  // c\n}\n", 2),
         ("csharp", "/// <a>\n/// </a>\nclass A {\n  /* c */\n}\n", 2),
         ("typescript", "#!/usr/bin/env node\n// a\nf('//')\n", 1),
+        ("c", "/* a\n */\n#include <a.h>\n\nint n; // b\n", 2),
+        ("php", "<?php\n# a\n// b\nf('#');\n", 2),
+        ("ruby", "# a\n=begin\nb\n=end\nf\ng('#')\n", 2),
+        ("rust", "//! a\n/* b /* c */ */\nuse a;\n/// d\nstruct A;\n", 2),
         ("shell", "#!/bin/sh\n\n# a\necho '#'\n", 1),
     ],
 )

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 _STATEMENT = re.compile(
     r"statement$|declaration$|definition$|_clause$|_item$|^decorator$|^command$"
 )
+_SEQUENCES = {
+    "ruby": {"program", "body_statement", "block_body", "then", "else", "do", "begin", "ensure"},
+    "rust": {"block", "match_block"},
+}
+"""By language, the nodes whose children are statements, though their types do not say so."""
 _BODIES = ("body", "consequence")
 _MOST_STATEMENT_LINES = 30
 """Of a longer statement, such as a table of data, only the line itself counts."""
@@ -86,9 +91,9 @@ class SourceText:
         statement, scope, names = None, None, []
         while node is not None and self._parsed:
             body = next(filter(None, map(node.child_by_field_name, _BODIES)), None)
-            if statement is None and _STATEMENT.search(node.type):
+            if statement is None and _is_statement(node, self._parsed.language):
                 statement = _rows_before(node, body)
-            if body and (name := node.child_by_field_name("name")):
+            if body and (name := _name_of(node)):
                 names.append(self._parsed.text(name))
                 scope = scope or range(node.start_point[0], node.end_point[0] + 1)
             node = node.parent
@@ -138,6 +143,19 @@ class SourceText:
                 else -1
             )
         return self._starts[line - 1] + column - 1 if line <= len(self._starts) else -1
+
+
+def _is_statement(node: "Node", language: str) -> bool:
+    is_listed = node.parent is not None and node.parent.type in _SEQUENCES.get(language, ())
+    return is_listed or bool(_STATEMENT.search(node.type))
+
+
+def _name_of(definition: "Node") -> "Node | None":
+    """In C and C++, a function's name is the innermost of its declarators."""
+    name = definition.child_by_field_name("name")
+    while inner := (name or definition).child_by_field_name("declarator"):
+        name = inner
+    return name
 
 
 def _rows_before(node: "Node", body: "Node | None") -> range:

@@ -14,24 +14,35 @@ if TYPE_CHECKING:
 
 # By language: the distribution, and the function of its module that gives the grammar.
 _GRAMMARS = {
+    "c": ("tree-sitter-c", "language"),
+    "cpp": ("tree-sitter-cpp", "language"),
     "csharp": ("tree-sitter-c-sharp", "language"),
     "go": ("tree-sitter-go", "language"),
     "java": ("tree-sitter-java", "language"),
     "javascript": ("tree-sitter-javascript", "language"),
+    "php": ("tree-sitter-php", "language_php"),
     "python": ("tree-sitter-python", "language"),
+    "ruby": ("tree-sitter-ruby", "language"),
+    "rust": ("tree-sitter-rust", "language"),
     "shell": ("tree-sitter-bash", "language"),
     "tsx": ("tree-sitter-typescript", "language_tsx"),
     "typescript": ("tree-sitter-typescript", "language_typescript"),
 }
+LANGUAGES = frozenset(_GRAMMARS)
 # A grammar decides counts, so each has one version. These runtimes all give the same counts.
 _RUNTIME, _OLDEST, _TOO_NEW = "tree-sitter", "0.25", "0.28"
 _GRAMMAR_VERSIONS = {
     "tree-sitter-bash": "0.25.1",
+    "tree-sitter-c": "0.24.2",
     "tree-sitter-c-sharp": "0.25.0",
+    "tree-sitter-cpp": "0.23.4",
     "tree-sitter-go": "0.25.0",
     "tree-sitter-java": "0.23.5",
     "tree-sitter-javascript": "0.25.0",
+    "tree-sitter-php": "0.25.2",
     "tree-sitter-python": "0.25.0",
+    "tree-sitter-ruby": "0.23.1",
+    "tree-sitter-rust": "0.24.2",
     "tree-sitter-typescript": "0.23.2",
 }
 REQUIREMENTS = {

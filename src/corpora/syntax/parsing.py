@@ -58,6 +58,12 @@ ON_ERROR = {
 }
 """By language, the rewrites to try on a file with errors. They are kept if no error is left."""
 
+# A header that ends in .h may be in either language. These lines occur only in C++.
+_ONLY_CPP = (
+    rb"(?m)^[ \t]*+(?:namespace\b[\w: ]*+\s*+\{|using namespace \w|template ?<"
+    rb"|class \w[\w ]*+\s*+[:{]|(?:public|protected|private):|#include <\w+>)"
+)
+
 
 def respell(source: bytes, respellings: Iterable[Respelling]) -> bytes:
     text = bytearray(source)
@@ -154,6 +160,8 @@ def parse(source: bytes, language: str) -> Parsed | Skip:
     """Parse normalised source, as far as it is valid. Raises TimeoutError after `SECONDS`."""
     # A byte that was not UTF-8 is most often a letter of a name, so the grammar is shown one.
     source = source.replace("\ufffd".encode(), "\u1e8b".encode())
+    if language == "c" and re.search(_ONLY_CPP, source):
+        language = "cpp"
     source = respell(source, ALWAYS.get(language, ()))
     parsed = _parse(source, language)
     if isinstance(parsed, Parsed) and parsed.root.has_error:

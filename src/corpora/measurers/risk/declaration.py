@@ -19,7 +19,7 @@ _RELATIONS = (
 )
 
 DECLARATION = Declaration(
-    revision=2,
+    revision=3,
     kinds=tuple(f"{measure}/{band}" for measure in MEASURES for band in BANDS),
     languages=SCORED_LANGUAGES,
     impossible={},

@@ -7,6 +7,7 @@ What the captures of a query file mean:
     @call, @annotation     a name for the vocabulary
     @harmless              cancels the call or the bypass on the same node
     @proof with @value and @type     a type check: the file's casts of that value to it are harmless
+    @tests                 the attribute of a test, or of a module of tests, in any file
     @write                 an assignment's target, which is such a name too, ending in `=`
     @alias, @module, @member, @members, @target, @wildcard     see names.py
     @function, @local, @global, @shared                        see writes.py
@@ -20,9 +21,9 @@ from typing import TYPE_CHECKING, TypedDict
 
 from corpora.measurers.risk.languages import LANGUAGES
 from corpora.measurers.risk.lines import read_lines
-from corpora.measurers.risk.names import Match, aliases_of, dotted, resolve
+from corpora.measurers.risk.names import Match, aliases_of, dotted, resolve, with_dots
 from corpora.measurers.risk.references import References, references
-from corpora.measurers.risk.writes import shared_writes
+from corpora.measurers.risk.writes import outermost, shared_writes
 from corpora.syntax.grammars import query
 from corpora.syntax.parsing import Parsed
 
@@ -30,7 +31,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _EMPTY_STATEMENTS = {"comment", "line_comment", "block_comment", "empty_statement"}
-_EMPTY_STATEMENTS |= {"pass_statement", "continue_statement", "ellipsis"}
+_EMPTY_STATEMENTS |= {"pass_statement", "continue_statement", "ellipsis", "nil"}
+_MOST_ATTRIBUTES = 200
+"""How many attributes and comments of one item are passed over."""
 
 
 class RiskFacts(TypedDict):
@@ -74,8 +77,8 @@ def extract(parsed: Parsed) -> RiskFacts:
         if len(parts) > 1 or (parts and parts[0] in aliases):
             names[resolve(parts, aliases) + "="].append(_line(node))
     for node in nodes["annotation"]:
-        names["@" + parsed.text(node).rpartition(".")[2]].append(_line(node))
-    wildcards = sorted({parsed.text(node) for node in nodes["wildcard"]})
+        names["@" + with_dots(parsed, node).rpartition(".")[2]].append(_line(node))
+    wildcards = sorted({with_dots(parsed, node) for node in nodes["wildcard"]})
     return RiskFacts(
         loc=loc,
         constructs=constructs,
@@ -90,7 +93,32 @@ def _matches(parsed: Parsed) -> list[Match]:
 
     files = (f"queries/{name}.scm" for name in LANGUAGES[parsed.language].queries)
     cursor = QueryCursor(query(parsed.language, __package__, *files))
-    return [match for _, match in cursor.matches(parsed.root)]
+    matches = [match for _, match in cursor.matches(parsed.root)]
+    if tests := [_item_after(match["tests"][0]) for match in matches if "tests" in match]:
+        _disarm_tests(matches, tests)
+    return matches
+
+
+def _item_after(attribute: "Node") -> "Node":
+    """What an attribute belongs to. A query for this is slow where many stand in a row."""
+    node = attribute
+    for _ in range(_MOST_ATTRIBUTES):
+        if node.type == "attribute_item" or node.is_extra:
+            node = node.next_named_sibling or node
+    return node
+
+
+def _disarm_tests(matches: list[Match], tests: "list[Node]") -> None:
+    """What a test does is neither an attack on the code around it nor a defence."""
+    test_around = outermost(tests)
+    for match in matches:
+        for capture, nodes in list(match.items()):
+            if test_around(nodes[0]) is None:
+                continue
+            if capture == "call":
+                match["harmless"] = nodes
+            elif capture.startswith(("bypass.", "guard.", "handler", "write")):
+                del match[capture]
 
 
 def _proven_casts(parsed: Parsed, matches: list[Match]) -> list[Match]:

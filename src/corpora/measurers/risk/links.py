@@ -31,6 +31,10 @@ class Links:
                 self.methods[name].append(path)
             self.known.update(file["declared"], file["package"].split("."))
             self.known.update(alias for alias, _, _ in file["imports"])
+        if self.modules.shares_names:
+            for paths in self.declared.values():
+                if len(paths) > 1:
+                    paths.clear()
         self._imports = cache(self._resolve_imports)
         self._declaring = cache(self._search)
         sharing = (

@@ -1,11 +1,13 @@
 """Find the module that an import names, by the rules of each language.
 
-A module is a file in Python, JavaScript and shell, a folder in Go, and a package or namespace in
-Java and C#. Where an import could mean two modules, it means none.
+A module is a file in Python, JavaScript, Rust and shell, a folder in Go, a package or namespace in
+Java, C# and PHP, and the whole project in C, C++ and Ruby. Where an import could mean two modules,
+it means none.
 """
 
 import json
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -20,20 +22,24 @@ Found = tuple[str, list[str]] | None
 """A module, and the parts of the imported name that lie within it."""
 
 _SOURCE_FOLDERS = ("", "src", "lib", "source")
+_MANIFESTS = ("/go.mod", "/package.json", "/Cargo.toml")
 _JS_SUFFIX = re.compile(r"\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"(^|/)(?:dist|distribution|build|out|lib)(?=/|$)")
 
 
 def package_folders(tree: Tree) -> dict[str, str]:
-    """Map the name in each go.mod and package.json to its folder."""
+    """Map the name in each go.mod, package.json and Cargo.toml to its folder."""
     found: dict[str, str] = {}
     for file in tree.files:
-        if file.regular and f"/{file.path}".endswith(("/go.mod", "/package.json")):
+        if file.regular and f"/{file.path}".endswith(_MANIFESTS):
             with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
                 if not isinstance(data := read_source(str(tree.root / file.path)), bytes):
                     continue
                 if file.path.endswith(".json"):
                     name = json.loads(data)["name"]
+                elif file.path.endswith(".toml"):
+                    crate = str(tomllib.loads(data.decode())["package"]["name"])
+                    name = f"crate {crate.replace('-', '_')}"
                 else:
                     name = re.findall(rb'^module\s+"?([^\s"]+)', data, re.M)[0].decode()
                 found.setdefault(str(name), dirname(file.path))
@@ -42,6 +48,9 @@ def package_folders(tree: Tree) -> dict[str, str]:
 
 class Modules:
     """The modules of one family of languages. By default each file is one."""
+
+    shares_names = False
+    """Whether unrelated files share a module, so that a name which two declare means neither."""
 
     def __init__(self, files: Files, packages: Mapping[str, str]) -> None:
         self.files, self.packages = files, packages
@@ -173,12 +182,66 @@ class _Shell(Modules):
         return (paths[0], []) if len(paths) == 1 else None
 
 
+class _Rust(Modules):
+    def find(self, path: str, name: str) -> Found:
+        first, *rest = name.split(".")
+        module: str | None
+        if first == "crate":
+            module = next(filter(None, map(self._root, _upward(dirname(path)))), None)
+        elif first in ("self", "super"):
+            module, rest = path, [first, *rest]
+        elif (folder := self.packages.get(f"crate {first}")) is not None:
+            module = self._root(join(folder, "src"))
+        else:
+            module = self.child(path, first)
+        while module and rest and (inner := self.child(module, rest[0])):
+            module, rest = inner, rest[1:]
+        return (module, rest) if module else None
+
+    def child(self, module: str, name: str) -> str | None:
+        is_folder = basename(module) in ("mod.rs", "lib.rs", "main.rs")
+        own = dirname(module) if is_folder else module.removesuffix(".rs")
+        if name == "self":
+            return module
+        if name == "super":
+            return self._at(dirname(own)) or self._root(dirname(own))
+        # A file directly in tests/ is a crate of its own, so its modules lie beside it.
+        return self._at(join(dirname(own) if basename(dirname(own)) == "tests" else own, name))
+
+    def _at(self, stem: str) -> str | None:
+        return next((p for p in (f"{stem}.rs", f"{stem}/mod.rs") if p in self.files), None)
+
+    def _root(self, folder: str) -> str | None:
+        paths = (join(folder, "lib.rs"), join(folder, "main.rs"))
+        return next((path for path in paths if path in self.files), None)
+
+
+class _Included(_Shell):
+    """C, C++ and Ruby. The build sets the search path, so a file is found by how its path ends."""
+
+    shares_names = True
+
+    def of(self, path: str) -> str:
+        return ""
+
+    def find(self, path: str, name: str) -> Found:
+        name += ".rb" if path.endswith(".rb") and not name.endswith(".rb") else ""
+        if (beside := normpath(join(dirname(path), name))) in self.files:
+            return beside, []
+        paths = [p for p in self.by_name.get(basename(name), []) if f"/{p}".endswith(f"/{name}")]
+        return (paths[0], []) if len(paths) == 1 else None
+
+
 MODULES: dict[str, type[Modules]] = {
+    "c": _Included,
     "csharp": _CSharp,
     "go": _Go,
     "java": _Java,
     "javascript": _JavaScript,
+    "php": _Java,
     "python": _Python,
+    "ruby": _Included,
+    "rust": _Rust,
     "shell": _Shell,
 }
 

@@ -3,9 +3,12 @@
 Aliases hold for a whole file, with no scopes. A query gives one as @alias with either @module
 (and perhaps a @member of it) or @target, an expression or type that is itself resolved. An @alias
 alone is the file's own definition, which hides a built-in of that name. @members with @module is a
-list of imported or destructured names.
+list of imported or destructured names, and @use_tree is all that follows Rust's `use`.
+
+Every language's names are written with dots, so `a::b` and `a\\b` become `a.b`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -33,6 +36,20 @@ _MEMBERS = {
     "qualified_type": ("package", "name"),
     "selector_expression": ("operand", "field"),
 }
+_C_MEMBERS = {"field_expression": ("argument", "field")}
+# These grammars use some of the same node types for other things, so each has its own table.
+_OWN_MEMBERS = {
+    "c": _C_MEMBERS,
+    "cpp": _C_MEMBERS,
+    "php": {
+        "member_access_expression": ("object", "name"),
+        "member_call_expression": ("object", "name"),
+        "nullsafe_member_call_expression": ("object", "name"),
+        "scoped_call_expression": ("scope", "name"),
+    },
+    "ruby": {"call": ("receiver", "method")},
+    "rust": {"field_expression": ("value", "field")},
+}
 # By node type, the field that it is named after. Without one, that is its first child.
 _WRAPPERS = {
     "array_access": "array",
@@ -41,7 +58,10 @@ _WRAPPERS = {
     "call_expression": "function",
     "command_name": "",
     "element_access_expression": "expression",
+    "element_reference": "object",
     "extends_clause": "value",
+    "function_call_expression": "function",
+    "generic_function": "function",
     "generic_name": "",
     "generic_type": "",
     "index_expression": "operand",
@@ -50,9 +70,12 @@ _WRAPPERS = {
     "non_null_expression": "",
     "object_creation_expression": "type",
     "parenthesized_expression": "",
+    "pointer_expression": "argument",
     "pointer_type": "",
     "subscript": "",
     "subscript_expression": "object",
+    "template_function": "name",
+    "try_expression": "",
 }
 # By node type in a list of @members, the fields that hold the member and its other name, if any.
 _ENTRIES = {
@@ -63,24 +86,28 @@ _ENTRIES = {
 }
 _CALLS = {"call", "call_expression", "invocation_expression"}
 _IDENTIFIERS = ("identifier", "word", "variable_name", "this", "predefined_type")
+_OTHER_NAMES = {"name", "qualified_name", "relative_scope", "constant", "scope_resolution", "self"}
+_OTHER_NAMES |= {"global_variable", "class_variable"}
+_TYPE_ARGUMENTS = re.compile(r"(?:::)?<.*|\s", re.DOTALL)
 
 
 def dotted(parsed: Parsed, start: "Node") -> list[str]:
     """`a.b(x).c[0]` as a, b, c. The result of a call, called in its turn, has no name."""
     parts: list[str] = []
     node: Node | None = start
-    if start.type in _CALLS:
+    members = _OWN_MEMBERS.get(parsed.language, _MEMBERS)
+    if start.type in _CALLS and start.type not in members:
         return parts
     for _ in range(_MAX_DEPTH):
         if node is None:
             break
         kind = node.type
-        if kind.endswith(_IDENTIFIERS):
-            return [*parsed.text(node).split("."), *reversed(parts)]
-        if kind in _MEMBERS:
-            receiver, member = map(node.child_by_field_name, _MEMBERS[kind])
+        if kind.endswith(_IDENTIFIERS) or (kind in _OTHER_NAMES and members is not _MEMBERS):
+            return [*with_dots(parsed, node).split("."), *reversed(parts)]
+        if kind in members:
+            receiver, member = map(node.child_by_field_name, members[kind])
             parts.append(parsed.text(member).partition("<")[0] if member else UNKNOWN)
-            if receiver is None and kind == "method_invocation":
+            if receiver is None and kind in ("method_invocation", "call"):
                 return parts[::-1]
             node = receiver
         elif module := _required_module(parsed, node):
@@ -88,6 +115,14 @@ def dotted(parsed: Parsed, start: "Node") -> list[str]:
         else:
             node = _unwrapped(node)
     return [UNKNOWN, *reversed(parts)] if parts else parts
+
+
+def with_dots(parsed: Parsed, node: "Node") -> str:
+    """The text of a name that may be qualified."""
+    text = parsed.text(node)
+    if parsed.language not in _OWN_MEMBERS or node.type.startswith("string"):
+        return text
+    return _TYPE_ARGUMENTS.sub("", text).replace("::", ".").replace("\\", ".").lstrip(".")
 
 
 def aliases_of(parsed: Parsed, matches: list[Match]) -> dict[str, str]:
@@ -117,6 +152,26 @@ def alias_matches(matches: list[Match]) -> Iterator[Match]:
             yield match
         for member, alias in listed_names(match["members"][0]) if "members" in match else ():
             yield {"module": match["module"], "member": [member], "alias": [alias]}
+        if "use_tree" in match:
+            yield from _use_tree(match["use_tree"][0])
+
+
+def _use_tree(tree: "Node") -> Iterator[Match]:
+    """Each name that `a::{self, b::{c, d as e}}` imports, with the pieces of its path."""
+    pending: list[tuple[Node, list[Node]]] = [(tree, [])]
+    while pending:
+        node, above = pending.pop()
+        path, inner, alias, name = map(node.child_by_field_name, ("path", "list", "alias", "name"))
+        if node.type == "use_list":
+            pending += ((child, above) for child in node.named_children)
+        elif inner and len(above) < _MAX_DEPTH:
+            pending.append((inner, [*above, path] if path else above))
+        elif alias and path:
+            yield {"module": above if path.type == "self" else [*above, path], "alias": [alias]}
+        elif node.type == "self" and above:
+            yield {"module": above, "alias": [above[-1].child_by_field_name("name") or above[-1]]}
+        elif node.type.endswith("identifier"):
+            yield {"module": [*above, node], "alias": [name or node]}
 
 
 def listed_names(names: "Node") -> "Iterator[tuple[Node, Node]]":
@@ -129,9 +184,10 @@ def listed_names(names: "Node") -> "Iterator[tuple[Node, Node]]":
 
 def _unwrapped(node: "Node") -> "Node | None":
     field = _WRAPPERS.get(node.type)
-    if field == "":
-        return next((child for child in node.named_children if not child.is_extra), None)
-    return node.child_by_field_name(field) if field else None
+    if field is None:
+        return None
+    code = (child for child in node.named_children if not child.is_extra)
+    return node.child_by_field_name(field) or next(code, None)
 
 
 def _required_module(parsed: Parsed, node: "Node") -> str | None:
@@ -144,4 +200,4 @@ def _required_module(parsed: Parsed, node: "Node") -> str | None:
 
 
 def module_name(parsed: Parsed, node: "Node") -> str:
-    return parsed.text(node).strip("\"'`").removeprefix("node:")
+    return with_dots(parsed, node).strip("\"'`").removeprefix("node:")

@@ -6,12 +6,14 @@ The captures of a query file, besides the imports of names.py:
     @declared              a name that other files can use; @shared variables are such names too
     @method                a method, which counts unless this file declares its @receiver too
     @used                  a use that is no call, such as a base class
+    @token                 a word among a macro's arguments, which may start a path
     @imported              a module, perhaps with one of these:
         @bound             the name that it has in this file
         @all               all its names are imported, and with @everywhere into every file
         @exported          a list of its names that this file exports
 """
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypedDict
 
@@ -22,6 +24,7 @@ from corpora.measurers.risk.names import (
     dotted,
     listed_names,
     module_name,
+    with_dots,
 )
 from corpora.measurers.risk.writes import Named
 from corpora.syntax.parsing import Parsed
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 ALL, EVERYWHERE = "*", "**"
+_PATH = re.compile(rb"(?<!\.)(?<!::)\w+(?:::\w+)*")
 
 Import = tuple[str, str, str]
 """The name in the importing file (or ALL, EVERYWHERE or none), the module, and its member."""
@@ -59,6 +63,9 @@ def references(
         variables.pop(alias.rpartition("/")[2], None)
     distinct = {parsed.text(node): node for node in nodes["used"]}.values()
     uses = {tuple(parts) for _, parts in calls} | {tuple(dotted(parsed, node)) for node in distinct}
+    for node in nodes["token"]:
+        if path := _PATH.match(parsed.source, node.start_byte):
+            uses.add(tuple(path[0].decode().split("::")))
     used = {".".join([*variables.get(use[0], use[:1]), *use[1:]]) for use in uses if use}
     declared = {parsed.text(node) for node in nodes["declared"] + nodes["shared"]}
     methods = {
@@ -67,7 +74,7 @@ def references(
         if "method" in match
         and not ("receiver" in match and declared.issuperset(dotted(parsed, match["receiver"][0])))
     }
-    package = parsed.text(nodes["package"][0]) if nodes["package"] else ""
+    package = with_dots(parsed, nodes["package"][0]) if nodes["package"] else ""
     return References(
         package=package,
         declared=sorted(declared),
@@ -79,7 +86,7 @@ def references(
 
 def _imports(parsed: Parsed, matches: list[Match]) -> Iterator[Import]:
     def text(match: Match, capture: str) -> str:
-        return module_name(parsed, match[capture][0]) if capture in match else ""
+        return ".".join(module_name(parsed, node) for node in match.get(capture, ()))
 
     for match in alias_matches(matches):
         if "module" in match:

@@ -27,7 +27,7 @@ def shared_writes(
     parsed: Parsed, nodes: "dict[str, list[Node]]", writes: Named, calls: Named, implicit: bool
 ) -> "Iterator[tuple[Node, str]]":
     """Each assignment to a shared name, and each call of a collection's mutator on one."""
-    function_of = _outermost(nodes["function"])
+    function_of = outermost(nodes["function"])
     shared = {parsed.text(node) for node in nodes["shared"] + nodes["global"]}
     declared, made_global = (
         {(function_of(node), parsed.text(node)) for node in nodes[capture]}
@@ -49,7 +49,7 @@ def shared_writes(
             yield node, ".".join(parts)
 
 
-def _outermost(functions: "list[Node]") -> "Callable[[Node], int | None]":
+def outermost(functions: "list[Node]") -> "Callable[[Node], int | None]":
     """A look-up of the outermost function around a node, which is cheaper than walking up."""
     starts: list[int] = []
     ends: list[int] = []

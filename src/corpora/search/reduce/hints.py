@@ -11,7 +11,8 @@ _NAMING = {"name", "left", "pattern"}
 _NOT_NAMING = {"body", "value", "right", "parameters", "arguments", "consequence", "condition"}
 _IMPORT = re.compile(rb"(?:import|using|use|from|#\s*include)\b")
 _IMPORT_WORDS = {b"import", b"using", b"use", b"from", b"as", b"include", b"type", b"static"}
-_DIRECTIVE = re.compile(rb"#!|from __future__|['\"]use strict|package\b")
+_QUALIFIER = re.compile(rb"\b\w+(?:::|\\)")
+_DIRECTIVE = re.compile(rb"#!|from __future__|['\"]use strict|package\b|#\s*include ?[<\"]")
 _DECLARED = re.compile(
     rb"\b(?:fn|def|struct|enum|class|trait|type|let(?: mut)?|const|static|define)\s+(\w+)"
     rb"|(\w+)\s*=[^=]|&(\w+)$"
@@ -35,13 +36,21 @@ def is_directive(outline: Outline, part: Part) -> bool:
     return bool(_DIRECTIVE.match(outline.source.data, part.start))
 
 
+def _is_name(part: Part) -> bool:
+    if part.role == "declarator":  # In C, the name is the innermost of several.
+        return part.kind.endswith("identifier")
+    if part.parent and part.parent.kind == "impl_item":
+        return part.role == "type"
+    return part.role in _NAMING and part.kind != "command_name"
+
+
 def declared(outline: Outline, part: Part) -> set[bytes]:
     """The names that a part defines or imports."""
     text = outline.text(part)
     if part.is_comment or part.is_text:
         return set()
     if _IMPORT.match(text) or part.kind.startswith("import"):
-        return words(text) - _IMPORT_WORDS
+        return words(_QUALIFIER.sub(b"", text)) - _IMPORT_WORDS
     if not outline.language:
         return {b"".join(groups) for groups in _DECLARED.findall(text.partition(b"\n")[0])}
     if not part.statement and is_word(text):
@@ -51,7 +60,7 @@ def declared(outline: Outline, part: Part) -> set[bytes]:
     for _ in range(4):
         inner = [child for outer in level for child in outer.code()]
         for child in inner:
-            if child.role in _NAMING and child.kind != "command_name":
+            if _is_name(child):
                 names |= words(outline.text(child))
             elif child.statement and child.kind.startswith("import"):
                 names |= words(outline.text(child)) - _IMPORT_WORDS

@@ -16,6 +16,8 @@ _DEEP = 16
 """From this many levels on, nesting is halved before it is peeled."""
 _BINDINGS = {"typed_parameter", "typed_default_parameter", "default_parameter"}
 """Python parameters that read as an assignment when they stand alone."""
+_NEED_SEMICOLONS = {"c", "cpp", "csharp", "java", "php"}
+_NOT_BODIES = ("_clause", "decorator", "attribute_item", "attribute_list")
 _TRAILING_COMMENT = re.compile(rb"[ \t]+(?:#|//)[^\r\n]*")
 
 
@@ -26,7 +28,8 @@ def isolate(search: Search, path: str) -> None:
     statements = [index for index, part in enumerate(holders) if part.statement]
     if not statements or not outline.root.children:
         return
-    first, last = outline.root.children[0], outline.root.children[-1]
+    code = [part for part in outline.root.children if part.kind != "php_tag"]
+    first, last = code[0], code[-1]
     whole = Part(outline.root.kind, first.start, last.end, statement=True)
     pieces = [part for part in holders[statements[-1] :] if part.statement or part.code()]
     versions = (_hoisted(outline, whole, piece) for piece in pieces[:_REACH])
@@ -114,7 +117,7 @@ def _bodies_of(outer: Part) -> Iterator[Part]:
     pending = [outer]
     while pending:
         part = pending.pop()
-        run = [c for c in part.code() if c.statement and not c.kind.endswith(("_clause", "orator"))]
+        run = [c for c in part.code() if c.statement and not c.kind.endswith(_NOT_BODIES)]
         if len(run) > 1:
             yield Part("", run[0].start, run[-1].end, statement=True)
         elif run and run[0].kind != "pass_statement" and run[0].size > 1:
@@ -187,7 +190,7 @@ def _hoisted(outline: Outline, outer: Part, inner: Part) -> Outline | None:
     ending = b""
     if outer.statement and not inner.statement and data[end - 1] not in b";}":
         has_semicolon = data[outer.end - 1 : outer.end] == b";"
-        ending = b";" * (has_semicolon or outline.language in ("java", "csharp"))
+        ending = b";" * (has_semicolon or outline.language in _NEED_SEMICOLONS)
     comment = _TRAILING_COMMENT.match(data, end, outer.end)
     if comment and outer.statement and not ending:
         end = comment.end()

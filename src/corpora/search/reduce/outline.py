@@ -9,6 +9,7 @@ from corpora.model.languages import language_of
 from corpora.search.reduce import validity
 from corpora.search.reduce.parts import Part, split_text
 from corpora.search.reduce.source import Source, indent, line_start
+from corpora.syntax import grammars
 from corpora.syntax.parsing import Parsed, parse
 
 _TOKEN = re.compile(
@@ -85,9 +86,7 @@ def _add_items(parent: Part, tokens: list[Part]) -> None:
             holder.add(token)
 
 
-LANGUAGES = frozenset(
-    {"csharp", "go", "java", "javascript", "python", "shell", "tsx", "typescript"}
-)
+LANGUAGES = grammars.LANGUAGES
 
 _SEQUENCES = re.compile(
     r"module|program|source_file|compilation_unit|\w*block|\w+_body|\w*declaration_list"
@@ -100,9 +99,29 @@ _SHELL_SEQUENCES = re.compile(
 _CLAUSES = re.compile(
     r"(elif|else|except|catch|finally)_clause|decorator|preproc_\w+|\w+_case|\w*comment"
 )
+_C_SEQUENCES = re.compile(
+    r"(compound|case)_statement|\w*declaration_list|preproc_(if|ifdef|else|elif|elifdef)"
+)
+_C_CLAUSES = re.compile(r"(else|catch)_clause|comment")
+# By language, the parts whose children are statements, and those that are one wherever they are.
+_OWN_KINDS = {
+    "c": (_C_SEQUENCES, _C_CLAUSES),
+    "cpp": (_C_SEQUENCES, _C_CLAUSES),
+    "php": (
+        re.compile(r"(compound|case|default)_statement|\w*declaration_list|\w+_block"),
+        re.compile(r"(else_if|else|catch|finally)_clause|attribute_list|comment"),
+    ),
+    "ruby": (
+        re.compile(r"body_statement|block_body|then|else|do|begin|ensure"),
+        re.compile(r"elsif|else|when|in_clause|comment"),
+    ),
+    "shell": (_SHELL_SEQUENCES, _CLAUSES),
+}
 _HEADS = {"condition", "value", "type", "communication"}
 _TEXTS = re.compile(r"\w*(comment|content|fragment|text)|raw_string|heredoc_body")
 _QUOTES = {"string_start", "string_end", "heredoc_start", "heredoc_end", "switch_label"}
+_QUOTES |= {"php_tag", "php_end_tag"}
+_RUST_ATTRIBUTE = re.compile(rb"#\[|///(?!/)|/\*\*")
 
 
 def parse_bytes(data: bytes, language: str) -> Parsed | None:
@@ -119,7 +138,7 @@ def _is_one_of(kinds: re.Pattern[str], kind: str) -> bool:
 
 def parts_by_grammar(parsed: Parsed) -> Part:
     data = parsed.source
-    sequences = _SHELL_SEQUENCES if parsed.language == "shell" else _SEQUENCES
+    sequences, clauses = _OWN_KINDS.get(parsed.language, (_SEQUENCES, _CLAUSES))
     root = Part(parsed.root.type, 0, len(data))
     pending = [(parsed.root, root)]
     while pending:
@@ -131,20 +150,38 @@ def parts_by_grammar(parsed: Parsed) -> Part:
                 end -= 1
             if start == end and not child.is_named:
                 continue
-            if kind.startswith("preproc_") and part.children and part.children[-1].kind == "#":
+            is_directive = parsed.language == "csharp" and kind.startswith("preproc_")
+            if is_directive and part.children and part.children[-1].kind == "#":
                 start = part.children.pop().start  # C#'s grammar leaves it out of the directive.
             if not child.is_named or kind in _QUOTES:
                 part.add(Part(kind, start, end, named=False))
                 continue
             role = node.field_name_for_child(index) or ""
-            listed = is_sequence and role not in _HEADS and kind != "statement_list"
-            statement = listed or _is_one_of(_CLAUSES, kind)
-            inner = part.add(Part(kind, start, end, role=role, statement=statement))
+            is_head = role in _HEADS or (role == "name" and part.kind.startswith("preproc_"))
+            listed = is_sequence and not is_head and kind != "statement_list"
+            statement = listed or _is_one_of(clauses, kind)
+            inner = Part(kind, start, end, True, role, statement, is_directive)
+            if parsed.language == "rust" and not inner.is_comment and kind != "attribute_item":
+                _take_attributes(inner, part.children, data)
+            part.add(inner)
             if _is_one_of(_TEXTS, kind):
                 split_text(inner, data)
             elif child.child_count and not inner.is_preprocessor:
                 pending.append((child, inner))
     return root
+
+
+def _take_attributes(item: Part, before: list[Part], data: bytes) -> None:
+    """Move the attributes and doc comments above an item into it, so that they go when it does."""
+    first = len(before)
+    for part in reversed(before):
+        if not part.is_comment and part.kind != "attribute_item":
+            break
+        if _RUST_ATTRIBUTE.match(data, part.start):
+            first, item.start = part.index, part.start
+    for part in before[first:]:
+        item.add(part)
+    del before[first:]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class Part:
     """The grammar's name for its place in its parent, such as `name` or `body`."""
     statement: bool = False
     """Whether it is one of a sequence: a statement, a member, a clause, a comment or a line."""
+    is_preprocessor: bool = False
+    """Whether it is a directive of C#, whose grammar does not pair an `#if` with its `#endif`."""
     parent: "Part | None" = None
     index: int = 0
     children: "list[Part]" = field(default_factory=list)
@@ -32,10 +34,6 @@ class Part:
     @property
     def is_comment(self) -> bool:
         return self.kind.endswith("comment")
-
-    @property
-    def is_preprocessor(self) -> bool:
-        return self.kind.startswith("preproc_")
 
     @property
     def is_text(self) -> bool:

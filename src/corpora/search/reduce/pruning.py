@@ -287,7 +287,7 @@ def _is_optional(part: Part, language: str) -> bool:
         return False
     if part.kind == "variable_declarator":
         return False
-    if part.role in ("type", "returns") and language in ("csharp", "java"):
+    if part.role in ("type", "returns") and language in ("c", "cpp", "csharp", "java"):
         return False
     if len(part.parent.children) > 8:
         return True

@@ -25,6 +25,10 @@ _NEEDS_AROUND = {
     "return_statement": _FUNCTIONS,
     "yield": _FUNCTIONS,
     "yield_expression": _FUNCTIONS,
+    "return_expression": _FUNCTIONS,
+    "break_expression": ("loop", "while", "for"),
+    "continue_expression": ("loop", "while", "for"),
+    "self_parameter": ("impl", "trait"),
     "super": ("class", "method", "constructor"),
 }
 
@@ -130,6 +134,27 @@ def _in_java(part: Part) -> bool:
     return (_is_top_level(part) and not is_declaration) or _in_csharp(part)
 
 
+def _in_c(part: Part) -> bool:
+    """C and C++. The grammars allow `int f {}`, and statements with no function around them."""
+    if part.kind == "function_definition":
+        head = (inner for child in part.children if child.role != "body" for inner in child.walk())
+        return not any(inner.kind == "parameter_list" for inner in head)
+    if not part.kind.endswith("_statement"):
+        return False
+    around = ("switch",) if part.kind == "case_statement" else _FUNCTIONS
+    return not any(outer.kind.startswith(around) for outer in part.ancestors())
+
+
+def _in_rust(part: Part) -> bool:
+    if part.kind == "attribute_item":
+        after = part.sibling(1)
+        return after is None or after.kind == "}"
+    is_statement = part.kind in ("expression_statement", "let_declaration")
+    if not is_statement or not part.parent or _has(part, "macro_invocation"):
+        return False
+    return part.parent.kind != "block"
+
+
 def _in_shell(part: Part) -> bool:
     return part.kind in SHELL_BODIES and not shell_body(part)
 
@@ -144,9 +169,14 @@ def shell_body(part: Part) -> list[Part]:
 
 
 _RULES: dict[str, Callable[[Part], bool]] = {
+    "c": _in_c,
+    "cpp": _in_c,
     "csharp": _in_csharp,
     "go": _in_go,
     "java": _in_java,
+    "php": _lacks_handler,
     "python": _in_python,
+    "ruby": lambda _: False,
+    "rust": _in_rust,
     "shell": _in_shell,
 }
