@@ -140,7 +140,8 @@ def test_a_rust_import_goes_once_nothing_uses_it_though_its_crate_is_still_named
     def compiles(case):
         text = case.files["a.rs"]
         is_imported = b"(max" not in text or b"use std::cmp::max;" in text
-        return b"danger(" in text and b"use std::fs;" in text and is_imported
+        all_exist = text.count(b"use ") == text.count(b"use std")
+        return b"danger(" in text and b"use std::fs;" in text and is_imported and all_exist
 
     text = reduce({"a.rs": data}, compiles, Position("a.rs", 4, 5)).case.files["a.rs"]
     assert text == b"use std::fs;\nfn f() {\n    danger();\n}\n"
