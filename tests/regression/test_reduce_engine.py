@@ -168,7 +168,7 @@ SAMPLES = {
         "        return 1 + danger(a);\n    }\n#endif\n}\n",
         "danger();\n",
     ),
-    "a.rs": (
+    "a.zig": (
         "use a::b;\n\n/* A function\n   of one argument. */\nfn f<'a>(s: &'a str) {\n"
         '    let t = "}";\n    if s == t {\n        danger(s, [1, 2]);\n    }\n}\n',
         "danger();\n",
@@ -184,7 +184,7 @@ SAMPLES = {
 def test_each_language_ends_small_and_says_whether_it_had_a_grammar(path):
     result, text, _ = shrink(path, SAMPLES[path][0].encode(), b"danger(")
     assert text.decode() == SAMPLES[path][1]
-    assert result.without_grammar == ((path,) if path in ("a.rs", "a.yaml") else ())
+    assert result.without_grammar == ((path,) if path in ("a.zig", "a.yaml") else ())
 
 
 def test_every_shell_candidate_is_accepted_by_bash():
@@ -202,7 +202,7 @@ def test_a_directive_goes_only_with_its_partner():
 
 
 def test_lines_and_brackets_keep_brackets_balanced_and_nesting_that_is_needed():
-    _, text, seen = shrink("a.rs", SAMPLES["a.rs"][0].encode(), b"danger", rb"fn f", rb"\[.*2")
+    _, text, seen = shrink("a.zig", SAMPLES["a.zig"][0].encode(), b"danger", rb"fn f", rb"\[.*2")
     assert text == b"fn f<'a>() {\n    danger([2]);\n}\n"
     assert all(each.count(b"(") == each.count(b")") for each in seen)
 

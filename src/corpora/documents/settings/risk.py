@@ -9,7 +9,10 @@ from corpora.documents.base import Glob, TomlModel, problem
 from corpora.model.text import did_you_mean
 
 LENIENCY = 0.75
-SCORED_LANGUAGES = ("csharp", "go", "java", "javascript", "python", "shell", "tsx", "typescript")
+SCORED_LANGUAGES = (
+    *("c", "cpp", "csharp", "go", "java", "javascript", "php", "python", "ruby", "rust", "shell"),
+    *("tsx", "typescript"),
+)
 
 # The bounds keep every product in the formulas finite.
 Amount = Annotated[float, Field(ge=0, le=1e6)]
