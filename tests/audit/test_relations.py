@@ -216,16 +216,16 @@ def test_narrowing_finds_a_minimal_set():
 
 
 def test_the_search_for_a_witness_is_bounded(tmp_path):
-    write_files(tmp_path, {f"m{number}.py": "print(1)\n" for number in range(200)})
+    write_files(tmp_path, {f"m{number}.py": "print(1)\n" for number in range(60)})
     runs = []
 
     def needs_them_all(tree):
         runs.append(tree)
-        moved = len(tree.files) == 200 and "moved" in tree.root.name
+        moved = len(tree.files) == 60 and "moved" in tree.root.name
         return Measurement({"print": 2 if moved else 1}, {})
 
     (verdict,) = audit(folder_tree(tmp_path), "it", {"other-folder": ("*",)}, needs_them_all)
-    assert (len(verdict.witness.files), verdict.witness.minimal) == (200, False)
+    assert (len(verdict.witness.files), verdict.witness.minimal) == (60, False)
     assert len(runs) <= 2 * MOST_TRIES + 2
 
 

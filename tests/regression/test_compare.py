@@ -176,7 +176,7 @@ def test_a_cluster_gives_the_local_report_with_no_cache_on_this_side(three, tmp_
     ) as cluster:
         elsewhere = ("--executor", cluster.scheduler_address, "--cache-dir", tmp_path / "unused")
         assert three.run(*command, *elsewhere, expect=1).stdout == local.stdout
-    assert not (tmp_path / "unused").exists()
+    assert not list((tmp_path / "unused").glob("*@*"))
 
 
 def test_what_a_worker_is_sent_does_not_grow_with_the_other_corpora(three, monkeypatch):

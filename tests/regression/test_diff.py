@@ -117,7 +117,7 @@ def test_blessing_the_same_findings_leaves_the_file_alone(lint):
 )
 def test_a_tolerance_that_means_nothing_is_refused(lint, bound):
     lint.configure(f"tolerance = {{ {bound} }}")
-    assert "corpora.toml:7: measurers.lint.tolerance" in lint.run("diff", expect=2).err
+    assert "corpora.toml:8: measurers.lint.tolerance" in lint.run("diff", expect=2).err
 
 
 @pytest.mark.parametrize(

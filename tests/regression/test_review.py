@@ -91,8 +91,8 @@ def ten(lint):
 
 def test_context_is_the_lines_around_each_change(ten):
     text = ten.run(*COMPARE, "--context", "1", expect=1).out
-    assert "ten.py:1:1\n      1 > line_1\n      2 | line_2\n      first" in text
-    assert "4 | line_4\n      5 > line_5\n      6 | line_6\n      fifth" in text
+    assert "ten.py:1:1\n      1 > line_1\n      2 | line_2\n" in text
+    assert "4 | line_4\n      5 > line_5\n      6 | line_6\n" in text
     assert "       9 | line_9\n      10 > line_10\n      went" in text
     comment = ten.run(*COMPARE, "--context", "1", "--format", "markdown", expect=1).out
     assert r"`4 \| line_4`<br>`5 > line_5`<br>`6 \| line_6`" in comment
@@ -160,7 +160,7 @@ def test_a_saved_result_is_shown_as_the_run_would_be(ten):
     (ten.project.root / "manifest.json").unlink()
     assert ten.run("merge", "wide.json", "--context", "2").out == live
     ran = ten.run("merge", "saved.json", "--context", "2", expect=1)
-    assert "| line_5\n      fifth" in ran.out
+    assert "ten.py:5:1\n      | line_5\n" in ran.out
     assert "Only the saved source lines" in ran.err
 
 

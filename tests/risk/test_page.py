@@ -49,8 +49,7 @@ def test_area_is_lines_and_a_tile_leads_to_its_row(browser, html, width, scheme)
         page.locator("#safety .tile.moderate").click()
         assert "src/big.py" in page.locator("tr:target").inner_text()
         assert HOSTILE in page.locator("#files").inner_text()
-<<<<<<< ours
-        assert "a.rb" in page.locator("#not-scored ~ div").inner_text()
+        assert "a.lua" in page.locator("#not-scored ~ div").inner_text()
         assert cut_off_tables(page) == 0
 
 
@@ -72,9 +71,6 @@ def test_a_score_has_its_reason_and_the_table_sorts(browser, html):
         page.go_back()
         page.wait_for_selector("[aria-sort=descending]")
         assert lines() == ["300", "100", "50"]
-=======
-        assert "a.lua" in page.locator("#not-scored ~ table").inner_text()
->>>>>>> theirs
 
 
 def test_bands_differ_in_colour_and_in_texture(browser, html):

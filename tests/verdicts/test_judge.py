@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import subprocess
 import sys
 import termios
@@ -189,7 +190,9 @@ def test_ids_come_from_the_last_comparison_or_from_a_file(scan):
     assert "has no change or group" in scan.run("judge", *ids, *right, expect=2).err
     assert not (scan.project.root / VERDICTS).exists()
     scan.run("judge", *(each[:8] for each in ids), "--from", "saved.json", *right, expect=0)
-    scan.run("merge", "saved.json", expect=0)
+    scan.project.write("judged.json", scan.run("merge", "saved.json", "--json", expect=0).stdout)
+    (scan.project.root / VERDICTS).unlink()
+    scan.run("merge", "judged.json", expect=1)
     for arguments in (ids, [*ids, "--as", "right"], right, [], ["--kind", "B1"], ["--sample", "0"]):
         scan.run("judge", *arguments, expect=2)
 
@@ -199,13 +202,15 @@ def test_in_a_terminal_one_key_answers(scan):
     scan.compare(expect=1)
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "corpora", "judge"]
-    with subprocess.Popen(
+    process = subprocess.Popen(
         command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
-    ) as process:
+    )
+    try:
         os.close(theirs)
         for key in (b"w", b"e", b"r", b"s", b"q"):
             screen = b""
-            while b" more)" not in screen:
+            while b"[q]uit" not in screen:
+                assert select.select([ours], [], [], 60)[0], screen
                 screen += os.read(ours, 4096)
             while (
                 termios.tcgetattr(ours)[3] & termios.ICANON
@@ -213,7 +218,9 @@ def test_in_a_terminal_one_key_answers(scan):
                 time.sleep(0.01)
             os.write(ours, key)
         assert process.wait(60) == 0
-    os.close(ours)
+    finally:
+        process.kill()
+        os.close(ours)
     assert outcomes(scan) == [(1, "regression"), (2, "improvement"), (4, None), (10, None)]
 
 

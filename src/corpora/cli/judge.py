@@ -110,7 +110,8 @@ class _Questions:
         each = "[e]ach " if group.count > 1 else ""
         keys = f"[r]ight [w]rong {each}[s]kip [n]ote a reason [q]uit"
         while True:
-            screen.line(question, dim(f" {keys} ({left:,} more)"))
+            screen.line(question, dim(f" ({left:,} more to come)"))
+            screen.line(dim(keys))
             try:
                 key = typer.getchar().lower()
                 if key == "n":

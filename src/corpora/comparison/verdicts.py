@@ -61,6 +61,16 @@ def with_outcomes(result: DiffResult, verdicts: Mapping[str, Sequence[Verdict]])
     )
 
 
+def as_judged_in(workspace: Workspace, result: DiffResult) -> DiffResult:
+    """A saved result with the outcomes of today's verdicts, in place of those that it holds."""
+    corpora = []
+    for corpus in result.corpora:
+        verdicts = read_verdicts(workspace, result.sides.measurer, corpus.pin.repo)
+        has_outcomes = any(each.outcome for each in (*corpus.changes, *corpus.run_changes))
+        corpora.append(_judged(corpus, verdicts) if verdicts or has_outcomes else corpus)
+    return replace(result, corpora=corpora)
+
+
 def _judged(corpus: CorpusDiff, verdicts: Sequence[Verdict]) -> CorpusDiff:
     index, changes = VerdictIndex(verdicts), []
     for change, subject in subjects(corpus):

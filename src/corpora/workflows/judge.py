@@ -8,10 +8,10 @@ from corpora.comparison.judging import Judge, draw_sample, groups_named, walk
 from corpora.comparison.saved import merge_differences
 from corpora.comparison.verdicts import (
     add_verdicts,
+    as_judged_in,
     keep_as_last,
     last_comparison,
     stored_verdicts,
-    with_outcomes,
 )
 from corpora.documents.formats.verdicts import Verdict, exported_verdicts
 from corpora.documents.text.json_text import JsonSource
@@ -80,7 +80,7 @@ def judge(
     else:
         result = merge_differences([saved]) if saved else last_comparison(workspace, run.cache)
     workspace.config.one_measurer(result.sides.measurer)
-    result = _as_judged_now(run, result)
+    result = as_judged_in(workspace, result)
     recorder = Judge(workspace, result)
     if ids and verdict and reason:
         members = [member for group in groups_named(result, ids) for member in group.members()]
@@ -95,7 +95,7 @@ def judge(
         raise UsageError(
             "name the ids to judge. With none, `judge` asks about each, which needs a terminal."
         )
-    return JudgeResult(folder, recorder.recorded, _as_judged_now(run, result))
+    return JudgeResult(folder, recorder.recorded, as_judged_in(workspace, result))
 
 
 def _check_arguments(
@@ -118,12 +118,6 @@ def _check_arguments(
         raise UsageError("--sample draws new findings, so it takes no ids and no --from.")
     if sample is not None and not 1 <= sample <= 10_000:
         raise UsageError(f"--sample is {sample}, and must be from 1 to 10,000.")
-
-
-def _as_judged_now(run: Run, result: DiffResult) -> DiffResult:
-    repos = [each.pin.repo for each in result.corpora]
-    stored = stored_verdicts(run.workspace, result.sides.measurer, repos)
-    return with_outcomes(result, {repo: stored.get(repo, ()) for repo in repos})
 
 
 def _take_over(run: Run, saved: JsonSource) -> list[tuple[str, Verdict]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpora.comparison.excerpts import quoted_again
 from corpora.comparison.saved import merge_differences, saved_bisection
-from corpora.comparison.verdicts import stored_verdicts, with_outcomes
+from corpora.comparison.verdicts import as_judged_in
 from corpora.documents.codec import decode
 from corpora.documents.formats.observations import Observation, misfiled
 from corpora.documents.formats.shards import ObservationShard, require_whole
@@ -78,12 +78,11 @@ def merge(
         raise UsageError("--prune, --force and --out are for shards of `measure`. Remove them.")
     if differences:
         result = merge_differences(sources)
-        if workspace := find_workspace(root):  # Its verdicts may be newer than the saved outcomes.
-            repos = (each.pin.repo for each in result.corpora)
-            result = with_outcomes(result, stored_verdicts(workspace, result.sides.measurer, repos))
-        if context is None:
-            return result
-        return replace(result, corpora=quoted_again(result.corpora, context, options))
+        if context is not None:
+            result = replace(result, corpora=quoted_again(result.corpora, context, options))
+        # In a workspace, its verdicts decide the outcomes, whatever the file says.
+        workspace = find_workspace(root)
+        return as_judged_in(workspace, result) if workspace else result
     if differences_only or context is not None:
         raise UsageError(
             "--kind, --context, --exit-zero and any --format but text and json are for shards of "
