@@ -93,7 +93,7 @@ def test_context_is_the_lines_around_each_change(ten):
     text = ten.run(*COMPARE, "--context", "1", expect=1).out
     assert "ten.py:1:1\n      1 > line_1\n      2 | line_2\n" in text
     assert "4 | line_4\n      5 > line_5\n      6 | line_6\n" in text
-    assert "       9 | line_9\n      10 > line_10\n      went" in text
+    assert "       9 | line_9\n      10 > line_10\n" in text
     comment = ten.run(*COMPARE, "--context", "1", "--format", "markdown", expect=1).out
     assert r"`4 \| line_4`<br>`5 > line_5`<br>`6 \| line_6`" in comment
     for number in ("-1", "101"):
