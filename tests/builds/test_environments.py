@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -21,11 +22,12 @@ def publish(tmp_path, monkeypatch):
     )
     monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "uv.toml"))
 
-    def publish(name, version, needs=""):
+    def publish(name, version, needs="", python=""):
         info = f"{name}-{version}.dist-info"
         with zipfile.ZipFile(wheels / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
             wheel.writestr(f"{name}.py", f"VERSION = {version!r}\n")
             requires = f"Requires-Dist: {needs}\n" if needs else ""
+            requires += f"Requires-Python: {python}\n" if python else ""
             wheel.writestr(
                 f"{info}/METADATA",
                 f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}",
@@ -92,6 +94,58 @@ def test_deps_that_cannot_be_resolved_keep_their_file(project, publish):
     assert (project.root / "corpora/deps/acme+one.txt").read_bytes() == before
     configure(project, ["--index-url=x"])
     assert "is no requirement" in project.run("freeze", expect=2).err
+
+
+@pytest.mark.parametrize("file", ["pyproject.toml", "uv.toml"])
+def test_the_projects_settings_for_uv_choose_the_index_and_no_version(
+    project, publish, monkeypatch, file
+):
+    shutil.copytree(publish("helper", "2.0"), project.root / "wheels")
+    monkeypatch.delenv("UV_CONFIG_FILE")
+    settings = 'no-index = true\nfind-links = ["wheels"]\noverride-dependencies = ["helper==1.0"]\n'
+    project.write(file, settings if file == "uv.toml" else f"[tool.uv]\n{settings}")
+    project.pin("acme/one", FILES)
+    configure(project, ["helper"])
+    project.run("freeze", expect=0)
+    assert project.run("run", "acme/one", expect=0).out == "a.py:1: V1 2.0\n"
+
+
+@pytest.mark.parametrize("form", ["./{}", "{}", "helper @ ./{}", "helper @ file://ROOT/{}"])
+def test_a_local_wheel_is_frozen_by_its_path_in_the_project(project, publish, form):
+    wheel = "wheels/helper-2.0-py3-none-any.whl"
+    shutil.copytree(publish("helper", "2.0"), project.root / "wheels")
+    publish("helper", "3.0")
+    project.pin("acme/one", FILES)
+    configure(project, [form.format(wheel).replace("ROOT", str(project.root))])
+    (line,) = project.run("freeze", "--json", expect=0).json["corpora"][0]["versions"]
+    assert wheel in line and str(project.root) not in line
+    assert project.run("run", "acme/one", expect=0).out == "a.py:1: V1 2.0\n"
+
+
+def test_a_corpus_chooses_its_python(project, publish):
+    publish("helper", "2.0", python=">=3.99")
+    project.pin("acme/one", FILES)
+    configure(project, ["helper"])
+    text, frozen = (project.root / "corpora.toml").read_text(), project.root / "corpora/deps"
+    project.configure(f'{text}python = "3.99"')
+    project.run("freeze", expect=0)
+    assert (frozen / "acme+one.txt").read_text().splitlines()[1:] == ["helper==2.0"]
+    assert "3.99" in project.run("measure", expect=3).err
+    project.configure(text + 'python = "{}.{}"'.format(*sys.version_info))
+    assert "Run `corpora freeze`" in project.run("measure", expect=2).err
+    project.run("freeze", expect=0)
+    assert project.run("run", "acme/one", expect=0).out == "a.py:1: V1 1.0\n"
+    project.configure(f"{text}python = 3.10")
+    assert "with the quotes" in project.run("freeze", expect=2).err
+
+
+def test_a_freeze_holds_for_every_python_that_runs_corpora(project, publish, monkeypatch):
+    monkeypatch.setattr("corpora.runner.environments._OLDEST_PYTHON", "3.8")
+    publish("library", "2.0", needs="helper; python_version < '3.9'")
+    project.pin("acme/one", FILES)
+    configure(project, ["library"])
+    project.run("freeze", expect=0)
+    assert "helper==1.0 ;" in (project.root / "corpora/deps/acme+one.txt").read_text()
 
 
 def test_prepare_fills_the_folder_once_for_each_pin(tool):

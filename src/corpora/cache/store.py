@@ -4,21 +4,47 @@ Each lies at `KIND/KEY/content`. Whoever uses one holds a shared lock on `KEY`, 
 away, and whoever makes one holds the lock on `KEY/making`. Locks die with their process.
 """
 
+import atexit
 import math
 import os
+import tempfile
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
 from corpora.cache.deadline import Deadline
 from corpora.cache.entry_locks import locked
 from corpora.cache.layout import store_dir
-from corpora.system.files import remove_tree, write_atomically
+from corpora.system.files import remove_tree, scratch_folder, write_atomically
 
 Kind = Literal["build", "build-cache", "repository", "environment", "result"]
 MARK = "done"
 """The file that says that a folder is complete. Its time is that of the last use."""
+PRIVATE = "private"
+"""The file in a build's folder that says that it holds a private file of the working tree."""
+_spare: list[Path] = []
+_making_spare = threading.Lock()
+
+
+def writable(root: Path) -> Path:
+    """The cache, or if it is read-only, a temporary one that lasts as long as this process."""
+    with suppress(OSError):
+        store_dir(root).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=store_dir(root)):
+            return root
+    with _making_spare:
+        if not _spare:
+            held = ExitStack()
+            _spare.append(held.enter_context(scratch_folder()))
+            atexit.register(held.close)
+    return _spare[0]
+
+
+def pools_dir(root: Path) -> Path:
+    """The files that checkouts of the tool share, in one folder for each tool."""
+    return store_dir(root) / "files"
 
 
 @contextmanager
@@ -35,6 +61,12 @@ def get_or_make(
     maker leaves is never used.
     """
     entry = store_dir(root) / kind / key
+    if (spare := writable(root)) != root:
+        if kind != "build-cache" and _is_done(entry) and is_sound(entry / "content"):
+            with locked(entry, Deadline(math.inf)):
+                yield entry / "content"
+            return
+        entry = store_dir(spare) / kind / key
     content = entry / "content"
     while True:
         with suppress(FileNotFoundError):  # `gc` may be removing it just now.
@@ -60,7 +92,9 @@ def renewed(root: Path, kind: Kind, key: str, renewal: str) -> str:
     """
     pointer = f"{key}-newest"
     if renewal or (store_dir(root) / kind / pointer).exists():
-        with get_or_make(root, kind, pointer, lambda _: None) as folder:
+        with get_or_make(
+            writable(root) if renewal else root, kind, pointer, lambda _: None
+        ) as folder:
             if renewal:
                 write_atomically(folder / "renewal", renewal.encode())
             elif (folder / "renewal").exists():

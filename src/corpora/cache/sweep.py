@@ -1,6 +1,7 @@
 """Free space in the cache. Only what corpora made and nobody uses goes; no link is followed."""
 
 import os
+import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from corpora.cache.deadline import Deadline
 from corpora.cache.entry_locks import discard, locked, staging
 from corpora.cache.layout import is_entry_name, logs_dir, results_dir, staging_dir, store_dir
 from corpora.cache.objects import PROOF
-from corpora.cache.store import MARK, Kind
+from corpora.cache.store import MARK, PRIVATE, Kind, pools_dir
 from corpora.errors import FetchError
 from corpora.model.cache import Garbage, GarbageKind
 from corpora.model.limits import MIB
@@ -61,7 +62,10 @@ def remove_copies(*, dry_run: bool) -> Iterator[Garbage]:
 
 
 def trim_store(root: Path, *, dry_run: bool) -> Iterator[Garbage]:
-    """Remove builds, environments and results that are unfinished, old, or over the budget."""
+    """Remove builds, environments and results that are unfinished, old, or over the budget.
+
+    A build that holds a private file of the working tree goes at any age.
+    """
 
     def remove(entry: Path) -> None:
         with locked(entry, Deadline(0), exclusive=True) as present:
@@ -74,9 +78,17 @@ def trim_store(root: Path, *, dry_run: bool) -> Iterator[Garbage]:
         for kind in get_args(Kind)
         for entry in filter(_is_folder, _children(root, store_dir(root) / kind))
     }
-    uses = [(_last_use(entry / MARK), entry) for entry in kinds]
+    uses = []
+    for entry in kinds:
+        is_private = entry.parent.name == "build" and (entry / "content" / PRIVATE).exists()
+        uses.append((0 if is_private else _last_use(entry / MARK), entry))
     for entry in _expired(uses, RESULT_DAYS, STORE_BYTES):
         yield _attempt(kinds[entry], entry, partial(remove, entry))
+    for pool in () if dry_run else _children(root, pools_dir(root)):
+        with suppress(OSError):
+            for file in _children(root, pool):
+                if file.lstat().st_nlink == 1:  # No checkout has it any more.
+                    file.unlink()
 
 
 def trim(root: Path, *, dry_run: bool) -> Iterator[Garbage]:
@@ -144,5 +156,8 @@ def _size(path: Path) -> int:
     blocks = 0
     for each in (os.fspath(path), *inside):
         with suppress(OSError):
-            blocks += os.lstat(each).st_blocks
+            status = os.lstat(each)
+            # Checkouts that share a file each count a part of it. One link is the pool's.
+            sharers = 1 if stat.S_ISDIR(status.st_mode) else max(1, status.st_nlink - 1)
+            blocks += status.st_blocks // sharers
     return blocks * 512

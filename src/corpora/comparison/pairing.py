@@ -96,25 +96,35 @@ def pair(run: Run, entries: Sequence[Entry], choice: SideChoice) -> Iterator[Pai
     settings = run.workspace.config.settings(name)
     with run.repository(name, [choice.base, choice.head]) as repository:
         head = choice.head or ("HEAD" if repository.is_bare else None)
-        commits = {
-            "old": repository.commit(choice.base),
-            "new": repository.commit(head) if head else None,
-        }
+        base, base_name, doubts = repository.commit(choice.base), choice.base, []
+        if not choice.head and repository.is_branch(choice.base):
+            # What the branch has gained since the two parted is no change of the working tree's.
+            if (shared := repository.merge_base(base)) is None:
+                doubts.append(
+                    f"The history shows no commit that {printable(choice.base)} shares with HEAD, "
+                    "so its tip is compared. If the clone is shallow, run `git fetch --unshallow`."
+                )
+            elif shared != base:
+                base, base_name = shared, f"the merge base with {choice.base}"
+        commits = {"old": base, "new": repository.commit(head) if head else None}
         builds = {
             side: plan_build(settings, repository, c, run.cache) for side, c in commits.items()
         }
         before, after = builds["old"].files, builds["new"].files
         changed = [path for path in {*before, *after} if before.get(path) != after.get(path)]
+        inputs = builds["old"].required | builds["new"].required
+        edited = [path for path in changed if path in inputs]
         warnings = [
+            *doubts,
             *builds["new"].warnings,
-            *taken_from_project(settings, run.workspace.root, repository.folder, changed),
+            *taken_from_project(settings, run.workspace.root, repository.folder, edited),
         ]
         if not changed:
             warnings.append("Both sides have the same inputs, so they are one build.")
         shas = {side: commit and commit.sha for side, commit in commits.items()}
         about = {"commits": shas, "warnings": [*dict.fromkeys(warnings)]}
         sides = SideNames(
-            "compare", name, _label(builds["old"], choice.base), _label(builds["new"], head)
+            "compare", name, _label(builds["old"], base_name), _label(builds["new"], head)
         )
         yield Paired(sides, run.jobs(entries, builds, old=name, new=name), about, repository)
 

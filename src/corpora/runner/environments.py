@@ -1,13 +1,17 @@
 """`{env}`: a corpus's dependencies, installed once and shared."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from corpora.cache.store import get_or_make, renewed
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
+from corpora.documents.settings.config import CorpusSettings
 from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.errors import BuildError, ToolError
@@ -15,9 +19,23 @@ from corpora.model.measurements import Context
 from corpora.model.trees import Tree
 from corpora.runner import file_scope, keys
 from corpora.runner.builds import downloads, run_steps
+from corpora.runner.uv_settings import index_settings
 from corpora.system.files import scratch_folder
 from corpora.tool.preparing import prepare
 from corpora.tool.sandbox import paths_in
+
+_OLDEST_PYTHON = "3.11"
+"""A freeze holds for every Python that can run corpora, whichever one made it."""
+_OVERRIDES = ("UV_OVERRIDE", "UV_CONSTRAINT", "UV_EXCLUDE", "UV_RESOLUTION", "UV_PYTHON")
+_LOCAL_PATH = re.compile(
+    r"^(?:\S+ @ )?(?:file://)?(?![\w+]+://)([^;\n]*/[^;\n]*?|[^;\n]+\.whl)\s*(?:;|$)", re.M
+)
+
+
+def _local_paths(requirements: str, project: Path) -> list[Path]:
+    """The wheels and folders that requirements name by their path."""
+    paths = [project / unquote(name) for name in _LOCAL_PATH.findall(requirements)]
+    return [path for path in paths if os.path.exists(path)]
 
 
 def _uv(*arguments: str, offline: bool) -> list[str]:
@@ -35,34 +53,44 @@ def _run_uv(
     label: str,
     sandbox: SandboxSetting,
 ) -> None:
-    if isinstance(sandbox, SandboxSettings):
-        local = [literal(str(path)) for path in paths_in([requirements])]
-        sandbox = sandbox.model_copy(update={"read": [*sandbox.read, *local]})
-    with downloads(cache, "deps") as kept:
+    settings = index_settings(context.project)
+    with scratch_folder() as folder, downloads(cache, "deps") as kept:
+        (file := folder / "uv.toml").write_text(settings, "utf-8")
+        if isinstance(sandbox, SandboxSettings):
+            local = [file, *paths_in([settings]), *_local_paths(requirements, context.project)]
+            read = [*sandbox.read, *(literal(str(path)) for path in local)]
+            sandbox = sandbox.model_copy(update={"read": read})
+        unset = [f"-u{name}" for name in _OVERRIDES if name in os.environ]
+        before = ["env", *unset] if unset else []
+        every = [[*before, *step, "--config-file", literal(str(file))] for step in every]
         run_steps(every, replace(context, downloads=kept), label, context.project, sandbox)
 
 
 def resolve(
-    deps: Sequence[str], context: Context, cache: Path, sandbox: SandboxSetting, *, offline: bool
+    corpus: CorpusSettings, context: Context, cache: Path, sandbox: SandboxSetting, *, offline: bool
 ) -> str:
-    """The exact versions of requirements and of all that they need, for any system."""
+    """The exact versions of a corpus's `deps` and of all that they need, for any system."""
+    requirements = "".join(f"{each}\n" for each in corpus.deps)
     with scratch_folder() as folder:
         wanted, frozen = folder / "wanted.in", folder / "frozen.txt"
-        wanted.write_text("".join(f"{each}\n" for each in deps), encoding="utf-8")
+        wanted.write_text(requirements, encoding="utf-8")
         step = _uv(
             *("pip", "compile", str(wanted), "--output-file", str(frozen), "--universal"),
-            *("--python", sys.executable, "--no-header", "--no-annotate"),
+            *("--python", sys.executable, "--python-version", corpus.python or _OLDEST_PYTHON),
+            *("--no-sources", "--no-header", "--no-annotate"),
             offline=offline,
         )
         try:
             own = replace(context, writable=[folder])
-            _run_uv([step], "\n".join(deps), own, cache, "freeze", sandbox)
+            _run_uv([step], requirements, own, cache, "freeze", sandbox)
         except ToolError as error:
-            raise BuildError(f"its deps cannot be resolved: {error}") from None
-        # The user's own settings for uv may ask it to write down the index.
-        lines = frozen.read_text(encoding="utf-8").splitlines()
-        pins = (line.removesuffix("\\").strip() for line in lines if line[:1].isalnum())
-        return "".join(f"{pin}\n" for pin in pins)
+            advice = ""
+            if re.search(r"Python\s*[<>=]", str(error)):
+                advice = ' For another version of Python, set "python" in the corpus\'s table.'
+            raise BuildError(f"its deps cannot be resolved.{advice} {error}") from None
+        versions = frozen.read_text(encoding="utf-8")
+    # Another machine has the project at another path.
+    return versions.replace(f"{context.project.as_uri()}/", "./")
 
 
 def environment_key(tree: Tree, definition: Definition, site: keys.Site, build: str | None) -> str:
@@ -76,7 +104,10 @@ def environment_key(tree: Tree, definition: Definition, site: keys.Site, build: 
             keys.project_files(steps(settings.prepare), settings.env, site),
             build if used & {"build", "source"} else None,
         ]
-    key = keys.key_of(definition.frozen, own, keys.conditions(settings.sandbox, site))
+    local = _local_paths(definition.frozen or "", site.project)
+    contents = [dict(keys.digests_under(path, site.cache)) for path in local]
+    installed = (definition.frozen, definition.python, contents)
+    key = keys.key_of(installed, own, keys.conditions(settings.sandbox, site))
     return renewed(site.cache, "environment", key, site.renewal)
 
 
@@ -93,7 +124,7 @@ def environment(
                 own = replace(
                     context, slot=nullcontext(), usage=False, listener=None, writable=[folder]
                 )
-                if definition.frozen or not settings.prepare:
+                if definition.frozen or definition.python or not settings.prepare:
                     _install(definition, folder, own, cache, offline=offline)
                 if settings.prepare:
                     folders = {**context.folders, "env": folder}
@@ -109,12 +140,13 @@ def _install(
     definition: Definition, folder: Path, context: Context, cache: Path, *, offline: bool
 ) -> None:
     frozen = definition.frozen or ""
-    every = [_uv("venv", "--no-project", "--python", sys.executable, str(folder), offline=offline)]
+    python = ("--python", definition.python or sys.executable, "--no-python-downloads")
+    every = [_uv("venv", "--no-project", *python, str(folder), offline=offline)]
     with scratch_folder() as scratch:
         if frozen:
             (listing := scratch / "requirements.txt").write_text(frozen, encoding="utf-8")
-            install = ("pip", "install", "--no-deps", "--python", str(folder), "-r", str(listing))
-            every.append(_uv(*install, offline=offline))
+            install = ("pip", "install", "--no-deps", "--no-sources", "--python", str(folder))
+            every.append(_uv(*install, "-r", str(listing), offline=offline))
         own = replace(context, writable=[folder, scratch])
         _run_uv(every, frozen, own, cache, "deps", definition.settings.sandbox)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from corpora.documents.settings.command_lines import placeholders, steps
+from corpora.documents.settings.command_lines import placeholders, placeholders_in, steps
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.errors import UsageError
 from corpora.model.text import printable
@@ -14,7 +14,7 @@ from corpora.system.globs import matcher
 
 
 class Inputs:
-    """Patterns, and whatever a command names under {source}, since builds share that folder."""
+    """Patterns, whatever a command names under {source}, and what git converts files by."""
 
     def __init__(
         self, patterns: Sequence[str], settings: MeasurerSettings, own: Sequence[Sequence[str]]
@@ -27,7 +27,8 @@ class Inputs:
         self._named = tuple(f"{os.path.normpath(p)}/" for paths in readings for p in paths if p)
 
     def has(self, path: str) -> bool:
-        return f"{path}/".startswith(self._named) or self._listed(path)
+        is_named = f"{path}/".startswith(self._named) or path.endswith(".gitattributes")
+        return is_named or self._listed(path)
 
     def reach(self, folder: str) -> bool:
         """Whether a folder of unknown files may hold an input."""
@@ -45,6 +46,11 @@ def _steps(settings: MeasurerSettings) -> list[Sequence[str]]:
     before = (settings.prepare, settings.setup)
     commands = (*before, settings.command, settings.verify, settings.kinds_command)
     return [step for each in commands for step in steps(each)]
+
+
+def names_source(settings: MeasurerSettings) -> bool:
+    """Whether {source} is used after the build, when any of its files may be read."""
+    return "source" in placeholders_in([*map(list, _steps(settings)), [*settings.env.values()]])
 
 
 def hidden_from_side(

@@ -16,6 +16,7 @@ from corpora.cache.layout import results_dir
 from corpora.documents.settings.command_lines import fill, placeholders
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
+from corpora.errors import CorporaError
 from corpora.system.confinement import unenforced
 from corpora.system.files import walk, write_atomically
 from corpora.tool.installations import (
@@ -70,14 +71,19 @@ def conditions(sandbox: SandboxSetting, site: Site) -> list[object]:
     return [*machine(sandbox), sandbox.model_dump(), states]
 
 
+def search_path(settings: MeasurerSettings, project: Path) -> str:
+    """A measurer's PATH, as far as it is known before a run."""
+    own = [known_word(each, project) for each in settings.env.get("PATH", "").split(os.pathsep)]
+    return os.pathsep.join(filter(None, own)) or os.environ.get("PATH", os.defpath)
+
+
 def installed_packages(
     settings: MeasurerSettings, steps: Sequence[Sequence[str]], site: Site
 ) -> object:
     """A digest of the programs that steps may start, and of the packages that those can import."""
     project = site.project
-    known = [[_known(word, project) or os.devnull for word in step] for step in steps]
-    own_path = [_known(each, project) for each in settings.env.get("PATH", "").split(os.pathsep)]
-    path = os.pathsep.join(filter(None, own_path)) or os.environ.get("PATH", os.defpath)
+    known = [[known_word(word, project) or os.devnull for word in step] for step in steps]
+    path = search_path(settings, project)
     programs = programs_in(known, project, path)
     packages = package_folders(programs)
     if any(program.name == "node" for program in programs):
@@ -98,7 +104,7 @@ def installed_packages(
     usual = package_folders(programs_in([["python3"]], project, path))
     versions = [sorted({*os.listdir(folder)} - {"__pycache__"}) for folder in usual]
     contents = [_once(site, partial(_content, site.cache), folder) for folder in folders]
-    return [[_digest(program) for program in programs], contents, versions]
+    return [[file_digest(program) for program in programs], contents, versions]
 
 
 def _once(site: Site, look: Callable[[Path], str], path: Path) -> object:
@@ -145,7 +151,8 @@ def _content(cache: Path, top: Path) -> str:
                 with suppress(OSError), open(name, "rb") as stream:
                     digest.update(stream.read())
         _contents[state] = digest.hexdigest()
-        write_atomically(kept, _contents[state].encode())
+        with suppress(CorporaError):  # The cache may be read-only.
+            write_atomically(kept, _contents[state].encode())
     return _contents[state]
 
 
@@ -171,45 +178,49 @@ def project_files(
     words = [*(word for step in steps for word in step), *env.values()]
     for readings in named_paths(words, "root"):
         path = next((each for each in readings if os.path.exists(project / each)), readings[0])
-        found[f"{{root}}/{path}"] = dict(_digests(project / path, site.cache))
+        found[f"{{root}}/{path}"] = dict(digests_under(project / path, site.cache))
     folders = env.get("PATH", os.environ.get("PATH", "")).split(os.pathsep)
-    search = {"PATH": os.pathsep.join(filter(None, (_known(each, project) for each in folders)))}
+    search = {
+        "PATH": os.pathsep.join(filter(None, (known_word(each, project) for each in folders)))
+    }
     for step in steps:
-        if (name := _known(step[0], project)) and (program := locate(name, project, search)):
-            found[step[0]] = _digest(Path(program))
+        if (name := known_word(step[0], project)) and (program := locate(name, project, search)):
+            found[step[0]] = file_digest(Path(program))
     return found
 
 
-def _known(word: str, project: Path) -> str | None:
+def known_word(word: str, project: Path) -> str | None:
     """A word filled in, unless it names a folder that has a key of its own."""
     return None if set(placeholders(word)) - {"root"} else fill(word, {"root": str(project)})
 
 
-def _digests(top: Path, cache: Path) -> Iterator[tuple[str, str | None]]:
+def digests_under(
+    top: Path, cache: Path, skipped: Sequence[str] = ()
+) -> Iterator[tuple[str, str | None]]:
     """All that a tool could read at or under a path: ignored files too, and through links."""
     pending, seen = [Path()], {os.path.realpath(cache): "{cache}"}
     while pending:
         name = pending.pop()
         if not os.path.isdir(path := top / name):
-            yield str(name), _digest(path)
+            yield str(name), file_digest(path)
         elif (real := os.path.realpath(path)) in seen:
             yield str(name), seen[real]
         else:
             seen[real] = str(name)
             with suppress(OSError):
-                inner = sorted({*os.listdir(path)} - {".git", "__pycache__"})
+                inner = sorted({*os.listdir(path)} - {".git", "__pycache__", *skipped})
                 pending += (name / each for each in inner)
 
 
-def _digest(path: Path) -> str | None:
+def file_digest(path: Path) -> str | None:
     with suppress(OSError):
         if path.is_file():
             now = path.stat()
-            return _file_digest(path, now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
+            return _hashed(path, now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
     return None
 
 
 @lru_cache(100_000)
-def _file_digest(path: Path, *_version: int) -> str:
+def _hashed(path: Path, *_version: int) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +14,7 @@ import corpora
 from corpora.cache.store import get_or_make
 from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.definitions import Definition
+from corpora.model.languages import language_of
 from corpora.model.measurements import (
     Context,
     Edit,
@@ -22,8 +25,13 @@ from corpora.model.measurements import (
 )
 from corpora.model.trees import Tree
 from corpora.runner import keys
+from corpora.runner.builds import Build
+from corpora.runner.sources import working_paths
 
 _FILE = "result"
+_OUR_DOCUMENTS = re.compile(
+    r"corpora/(baselines/|verdicts/|ledger\.json)|(corpora/)?observations\.json"
+)
 
 
 def result_key(
@@ -31,7 +39,7 @@ def result_key(
     definition: Definition,
     context: Context,
     site: keys.Site,
-    build: str,
+    build: Build,
     environment: str | None,
 ) -> str:
     """The key of `build` holds the machine and its environment variables."""
@@ -39,7 +47,8 @@ def result_key(
     commands = [*steps(settings.setup), *steps(settings.command), *steps(settings.verify)]
     return keys.key_of(
         corpora.__version__,
-        build,
+        build.key(site),
+        _other_project_files(commands, definition, site, build),
         environment,
         settings.model_dump(mode="json", exclude={"build"}),
         definition.decisive(),
@@ -50,6 +59,29 @@ def result_key(
         tree.pin,
         context.findings,
     )
+
+
+def _other_project_files(
+    commands: Sequence[Sequence[str]], definition: Definition, site: keys.Site, build: Build
+) -> object:
+    """A digest of the project's files, if the measurer names one: that one may include any other.
+
+    The tool's own code is left out, since a side can read only its own revision's version of it.
+    """
+    words = [*(word for step in commands for word in step), *definition.settings.env.values()]
+    is_started = any(os.sep in step[0] and step[0][0] not in "/{" for step in commands)
+    if not (is_started or any("{root}" in word for word in words)):
+        return None
+    memory, name = {} if site.memory is None else site.memory, ("project", build.required)
+    if name not in memory:
+        code = {build.folder / path for path in build.required if language_of(path)}
+        found = {}
+        for path in working_paths(site.project):
+            file = site.project / path
+            if not (file in code or file.is_relative_to(site.cache) or _OUR_DOCUMENTS.match(path)):
+                found[path] = keys.file_digest(file)
+        memory[name] = keys.key_of(found)
+    return memory[name]
 
 
 class _NotKept(Exception):

@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -17,6 +17,7 @@ from corpora.documents.formats.shards import Stamp
 from corpora.documents.remotes import checked_remote, mirror_urls, remote_url
 from corpora.documents.settings.definitions import Definition, digest
 from corpora.errors import InvalidDocument, UsageError, WorkerError
+from corpora.model.differences import SideNames
 from corpora.model.options import Options
 from corpora.model.pins import Failure, Pin
 from corpora.model.progress import Progress
@@ -185,17 +186,31 @@ class Run:
             return list(jobs), None
         index, count = parse_shard(shard)
         shards = partition(self._sizes(jobs), count)
-        measurers = {
-            job.pin.key: [
-                (s.definition.name, s.definition.fingerprint, s.build and s.build.stamp)
-                for s in job.sides
-            ]
-            for job in jobs
-        }
+        releases: dict[str, str | None] = {}
+        measurers = {job.pin.key: [self._identity(s, releases) for s in job.sides] for job in jobs}
+        if any(side.replaced for job in jobs for side in job.sides):
+            # The paths that the user gave for the programs may differ from machine to machine.
+            purpose = tuple(
+                each._replace(old="", new="") if isinstance(each, SideNames) else each
+                for each in purpose
+            )
         plan = digest([corpora.__version__, purpose, shards, measurers])
         mine = set(shards[index - 1])
         stamp = Stamp(index=index, count=count, plan=plan, pins=sorted(mine))
         return [job for job in jobs if job.pin.key in mine], stamp
+
+    def _identity(self, side: Side, releases: dict[str, str | None]) -> list[object]:
+        """What a side runs, in terms that are equal on every machine that runs the same."""
+        from corpora.runner.keys import Site
+        from corpora.runner.releases import release_of
+
+        definition, settings = side.definition, side.definition.settings
+        if (command := digest([settings.command, settings.setup, settings.env])) not in releases:
+            releases[command] = release_of(settings, Site(self.workspace.root, self.cache))
+        if side.replaced:
+            definition = replace(definition, settings=settings.with_program("tool"))
+        built = side.build and side.build.stamp
+        return [definition.name, definition.fingerprint, built, releases[command]]
 
     def stream(
         self, action: str, work: Work[R], jobs: Sequence[Job]

@@ -95,13 +95,18 @@ def _measure_built(
     worker: Worker, tree: Tree, side: Side, part: Tree, context: Context
 ) -> Measurement:
     """Measure with {build}, {source} and {env} in place, unless the result is stored."""
-    from corpora.runner.builds import built, measure_revision
+    from corpora.runner.builds import SourceWasRead, built, measure_revision
     from corpora.runner.environments import environment, environment_key
     from corpora.runner.keys import Site, key_of
     from corpora.runner.reuse import result_key, reused_or_run
 
-    measure = partial(_measure, worker, part, side.definition)
     cache, definition = worker.cache, side.definition
+    as_run = definition
+    if side.build:
+        update = {"sandbox": side.build.with_history(definition.settings.sandbox)}
+        side = side._replace(build=side.build.as_known(cache))
+        as_run = replace(definition, settings=definition.settings.model_copy(update=update))
+    measure = partial(_measure, worker, part, as_run)
     site = Site(context.project, cache, worker.options.renewal, worker.memory)
     build_key = side.build.key(site) if side.build else None
     env_key = None
@@ -120,13 +125,15 @@ def _measure_built(
                 )
             equipped = replace(context, folders=folders)
             if side.build and not side.replaced:
-                return measure_revision(side.build, definition.settings, equipped, measure)
+                return measure_revision(side.build, definition.settings, equipped, cache, measure)
             return measure(equipped)
 
-    is_commit = side.build is not None and side.build.source.commit is not None
-    if not (build_key and is_commit) or context.usage or part.root != tree.root:
-        return run()
-    key = result_key(tree, definition, context, site, build_key, env_key)
-    if context.probe:
-        key = key_of(key, [file.path for file in part.files])
-    return reused_or_run(cache, f"{key}-{side.turn}", run, fresh=worker.options.no_cache)
+    try:
+        if not (side.build and side.build.source.commit) or context.usage or part.root != tree.root:
+            return run()
+        key = result_key(tree, definition, context, site, side.build, env_key)
+        if context.probe:
+            key = key_of(key, [file.path for file in part.files])
+        return reused_or_run(cache, f"{key}-{side.turn}", run, fresh=worker.options.no_cache)
+    except SourceWasRead:
+        return _measure_built(worker, tree, side, part, context)

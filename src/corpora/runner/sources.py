@@ -1,34 +1,46 @@
-"""The files of one revision of the measured tool: a commit, or the working tree."""
+"""Which files one revision of the measured tool has: a commit, or the working tree."""
 
 import hashlib
-import io
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from corpora.errors import BuildError
+from corpora.model.limits import MIB
 from corpora.model.text import printable
-from corpora.model.trees import Mode
-from corpora.runner.repository import Commit, GitFailed, Repository, git
-from corpora.system.files import make_folders
+from corpora.runner.repository import Commit, GitFailed, Repository, git, with_objects
 from corpora.system.folders import folder_tree, is_repository
 
-_MODES: Mapping[bytes, Mode] = {b"100755": "executable", b"120000": "symlink"}
+LINK = 0o120000
 _ANY_WORK_TREE = ("--work-tree=.",)
 """Git refuses to start in the repository of a removed submodule, which names a lost folder."""
+_HELD_BYTES = 32 * MIB
 
 
 class SourceFile(NamedTuple):
     path: str
-    mode: Mode
+    mode: int
+    """Git's mode for it."""
     blob: str
-    """Git's id of its content. A file of the working tree that is no input has none."""
-    holder: Path
-    """The repository that has the blob, or the file itself in a working tree."""
+    """Git's id of its content."""
+    original: Path | None = None
+    """The file in the working tree. Without one, git checks it out."""
+    private: bool = False
+    """Whether other users may not read the original."""
+
+
+class Origin(NamedTuple):
+    """A commit of the tool's repository, or of one of its submodules."""
+
+    folder: Path
+    sha: str
+    place: str
+    """The path of its files in the whole checkout: empty, or ending with a slash."""
+    objects: Sequence[str]
+    """The folders that hold its objects."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,69 +48,47 @@ class Revision:
     """The files of a revision, sorted. `commit` is None for the working tree."""
 
     commit: Commit | None
-    files: tuple[SourceFile, ...]
-    contents: Mapping[str, bytes] = field(default_factory=dict)
-    """By path, what has been read already. The rest is read when it is needed."""
-    absent: tuple[str, ...] = ()
+    files: Sequence[SourceFile]
+    origins: Sequence[Origin] = ()
+    prefix: str = ""
+    """The tool's folder within its repository: empty, or ending with a slash."""
+    absent: Sequence[str] = ()
     """The submodules whose files are not to be had."""
+    offline: bool = False
+    contents: Mapping[str, bytes] = field(default_factory=dict)
+    """The newest files of a working tree, which are the likeliest to change before the build."""
+    archive: bytes = b""
+    """The whole checkout, for a machine that lacks the repository."""
 
-    def packed(self) -> "Revision":
-        """The same with every file read, for a machine that lacks the repository."""
-        return replace(self, contents=dict(self._read()))
 
-    def export(self, folder: Path) -> None:
-        """Write the files into a folder. Links come last, so that none is written through."""
-        make_folders(folder, (file.path for file in self.files))
-        contents = dict(self._read())
-        for path, mode, _, _ in sorted(self.files, key=lambda file: file.mode == "symlink"):
-            if mode == "symlink":
-                (folder / path).symlink_to(os.fsdecode(contents[path]))
+def commit_source(repository: Repository, commit: Commit, cache: Path) -> Revision:
+    prefix, files, origins, absent = repository.prefix, [], [], []
+
+    def add(holder: Repository, sha: str, path: str) -> None:
+        options, inner = (_ANY_WORK_TREE, "") if path else ((), prefix)
+        objects = holder.objects_for(sha, inner, cache, options)
+        listing = git(holder.folder, *options, "ls-tree", "-rz", sha, env=with_objects(objects))
+        origins.append(Origin(holder.folder, sha, path and prefix + path, objects))
+        for record in listing.split(b"\0")[:-1]:
+            facts, _, name = os.fsdecode(record).partition("\t")
+            mode, kind, blob = facts.split()
+            if {"..", ".git"}.intersection(name.split("/")):
+                raise BuildError(f"the tool holds a path that git would refuse: {printable(name)}")
+            if kind == "blob":
+                files.append(SourceFile(path + name, int(mode, 8), blob))
+                continue
+            for folder in _submodules(holder.folder, name):
+                with suppress(GitFailed):
+                    add(holder._replace(folder=folder), blob, f"{path}{name}/")
+                    break
             else:
-                (folder / path).write_bytes(contents[path])
-                (folder / path).chmod(0o755 if mode == "executable" else 0o644)
+                absent.append(path + name)
 
-    def _read(self) -> Iterator[tuple[str, bytes]]:
-        yield from self.contents.items()
-        wanted: defaultdict[Path, list[SourceFile]] = defaultdict(list)
-        for file in (file for file in self.files if file.path not in self.contents):
-            if self.commit:
-                wanted[file.holder].append(file)
-            else:
-                yield file.path, _content(file.holder)
-        for holder, files in wanted.items():
-            asked = "".join(f"{file.blob}\n" for file in files).encode()
-            answers = io.BytesIO(git(holder, *_ANY_WORK_TREE, "cat-file", "--batch", stdin=asked))
-            for file in files:
-                if not (size := answers.readline().split()[-1]).isdigit():
-                    raise BuildError(f"the tool's repository lacks {file.path}. Fetch it whole.")
-                yield file.path, answers.read(int(size) + 1)[:-1]
-
-
-def commit_source(repository: Repository, commit: Commit) -> Revision:
-    absent: list[str] = []
-    listing = git(repository.folder, "ls-tree", "-r", "-z", commit.sha)
-    files = sorted(_committed(repository.folder, listing, "", absent))
-    return Revision(commit, tuple(files), absent=tuple(absent))
-
-
-def _committed(
-    folder: Path, listing: bytes, prefix: str, absent: list[str]
-) -> Iterator[SourceFile]:
-    for record in listing.split(b"\0")[:-1]:
-        facts, _, name = record.partition(b"\t")
-        (mode, kind, blob), path = facts.split(), os.fsdecode(name)
-        if {"..", ".git"}.intersection(path.split("/")):
-            raise BuildError(f"the tool holds a path that git would refuse: {printable(path)}")
-        if kind == b"blob":
-            yield SourceFile(prefix + path, _MODES.get(mode, "file"), blob.decode(), folder)
-            continue
-        for holder in _submodules(folder, path):
-            with suppress(GitFailed):
-                inner = git(holder, *_ANY_WORK_TREE, "ls-tree", "-r", "-z", blob.decode())
-                yield from _committed(holder, inner, f"{prefix}{path}/", absent)
-                break
-        else:
-            absent.append(prefix + path)
+    try:
+        add(repository, commit.sha, "")
+    except GitFailed as error:
+        raise BuildError(f"git cannot list the files of {commit.sha[:12]}: {error}") from None
+    return Revision(commit, sorted(files), origins, prefix, absent, repository.offline)
 
 
 def _submodules(folder: Path, path: str) -> Iterator[Path]:
@@ -112,56 +102,85 @@ def _submodules(folder: Path, path: str) -> Iterator[Path]:
             yield Path(parent)
 
 
-def working_source(
-    repository: Repository, is_input: Callable[[str], bool], cache: Path
-) -> Revision:
-    """The files that git tracks or would add, as they are now. The inputs are read at once."""
-    files, contents, absent = [], {}, []
-    for path in sorted(set(_working_paths(repository.folder))):
-        file = repository.folder / path
+def working_source(repository: Repository, wanted: Sequence[str], cache: Path) -> Revision:
+    """The files that git tracks or would add, as they are now, and the ignored ones `wanted`."""
+    folder, head = repository.folder, Revision(None, ())
+    tracked = _listed(folder, "-t")
+    left_out = {line[2:] for line in tracked if line.startswith("S")}
+    left_out = {path for path in left_out if not os.path.lexists(folder / path)}
+    with suppress(GitFailed):
+        sha = git(folder, "rev-parse", "--verify", "HEAD").decode().strip()
+        if left_out:
+            head = commit_source(repository, Commit(sha, ""), cache)
+        elif tracked:
+            origin = Origin(folder, sha, "", repository.objects())
+            head = Revision(None, (), [origin], repository.prefix)
+    # A sparse checkout lacks files that the tool still has.
+    files = [file for file in head.files if file.path in left_out]
+    absent, present = [], {}
+    for path in {*working_paths(folder), *wanted}:
+        file = folder / path
         if file.is_relative_to(cache):
             continue
-        mode: Mode
+        if file.is_symlink() or file.is_file():
+            present[path] = file.lstat()
+        elif path in left_out:
+            files += [each for each in head.files if each.path.startswith(f"{path}/")]
+            absent += [path] if path in head.absent else []
+        elif file.is_dir() and not any(file.iterdir()):  # A submodule that is not checked out.
+            absent.append(path)
+
+    like = head.origins[0].sha if head.origins else ""
+    contents, room = {}, _HELD_BYTES
+    for path, status in sorted(present.items(), key=lambda item: -item[1].st_mtime_ns):
+        file, mode = folder / path, 0o100755 if status.st_mode & 0o100 else 0o100644
         if file.is_symlink():
-            mode = "symlink"
-        elif file.is_file():
-            mode = "executable" if file.stat().st_mode & 0o100 else "file"
-        else:
-            if file.is_dir() and not any(file.iterdir()):  # A submodule that is not checked out.
-                absent.append(path)
-            continue
-        blob = ""
-        if is_input(path):
-            data = contents[path] = _content(file)
-            blob = blob_id(data)
-        files.append(SourceFile(path, mode, blob, file))
-    return Revision(None, tuple(files), contents, tuple(absent))
+            mode, contents[path] = LINK, os.fsencode(os.readlink(file))
+        elif status.st_size <= room:
+            contents[path] = file.read_bytes()
+            room -= status.st_size
+        blob = blob_id(contents.get(path, file), like)
+        files.append(SourceFile(path, mode, blob, file, not status.st_mode & 0o004))
+    return Revision(
+        None, sorted(files), head.origins, head.prefix, sorted(absent), head.offline, contents
+    )
 
 
-def blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+def blob_id(content: bytes | Path, like: str) -> str:
+    """Git's id for some bytes or a file, with the same hash function as the id `like`."""
+    digest = hashlib.new("sha256" if len(like) == 64 else "sha1", usedforsecurity=False)
+    if isinstance(content, bytes):
+        digest.update(b"blob %d\0" % len(content))
+        digest.update(content)
+        return digest.hexdigest()
+    with content.open("rb") as stream:
+        digest.update(b"blob %d\0" % content.stat().st_size)
+        return hashlib.file_digest(stream, lambda: digest).hexdigest()
 
 
-def tracked_paths(repository: Repository) -> set[str]:
-    with suppress(GitFailed):
-        listed = git(repository.folder, "ls-files", "-z", "--recurse-submodules")
-        return {*map(os.fsdecode, listed.split(b"\0"))}
-    return set()
+def tracked_paths(folder: Path) -> set[str]:
+    return set(_listed(folder, "--recurse-submodules"))
 
 
-def _working_paths(folder: Path) -> Iterator[str]:
-    try:
-        listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    except GitFailed:
-        listed = b""
+def ignored_paths(folder: Path) -> list[str]:
+    """What git ignores. A folder that is ignored as a whole ends with a slash."""
+    return _listed(folder, "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def working_paths(folder: Path) -> Iterator[str]:
+    """The files that git tracks or would add, those of submodules included."""
+    listed = _listed(folder, "--cached", "--others", "--exclude-standard")
     if not listed:  # It is in no repository, or in one that ignores it.
         yield from (file.path for file in folder_tree(folder).files)
-    for path in (os.fsdecode(name).rstrip("/") for name in listed.split(b"\0")[:-1]):
+    for path in (name.rstrip("/") for name in listed):
         if is_repository(folder / path) and not (folder / path).is_symlink():
-            yield from (f"{path}/{inner}" for inner in _working_paths(folder / path))
+            yield from (f"{path}/{inner}" for inner in working_paths(folder / path))
         else:
             yield path
 
 
-def _content(file: Path) -> bytes:
-    return os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
+def _listed(folder: Path, *options: str) -> list[str]:
+    try:
+        return os.fsdecode(git(folder, "ls-files", "-z", *options)).split("\0")[:-1]
+    except (GitFailed, FileNotFoundError):
+        return []

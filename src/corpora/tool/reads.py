@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,8 +85,9 @@ def watch_folders(folders: Sequence[Path]) -> Callable[[], bool]:
             now = _signature(path)
             if now is None or now.accessed != accessed:
                 return False
-        with scratch_folder(folders[0].parent) as beside:
+        with suppress(OSError), scratch_folder(folders[0].parent) as beside:
             return keeps_access_times(beside)
+        return False
 
     return none_was_read
 

@@ -61,17 +61,18 @@ def _freeze(
     workspace: Workspace, entry: Entry, cache: Path, *, again: bool, offline: bool
 ) -> Frozen | Failure:
     path = frozen_path(workspace.root, entry.repo)
-    deps, before = workspace.config.corpus[entry.repo].deps, workspace.config.frozen_of(entry.repo)
+    corpus, before = workspace.config.corpus[entry.repo], workspace.config.frozen_of(entry.repo)
     context = Context(workspace.root, logs=logs_dir(cache), hidden=[cache])
     versions = before
     try:
         if again or versions is None:
-            versions = resolve(deps, context, cache, _sandbox(workspace, entry), offline=offline)
+            sandbox = _sandbox(workspace, entry)
+            versions = resolve(corpus, context, cache, sandbox, offline=offline)
     except BuildError as error:
         return failure_of(entry.pin, error)
     result = Frozen(entry.pin, shown(path), "unchanged", tuple(versions.splitlines()))
     if versions == before:
         return result
     result = result._replace(outcome="updated" if path.exists() else "new")
-    write_atomically(path, frozen.encode(deps, versions).encode())
+    write_atomically(path, frozen.encode(corpus.deps, versions, corpus.python).encode())
     return result

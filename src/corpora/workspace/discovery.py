@@ -88,7 +88,7 @@ def read_config(root: Path) -> Config:
     source = config_source(root)
     config = decode_config(source) if source else Config()
     versions = {
-        repo: frozen.decode(read_text(path).content, corpus.deps)
+        repo: frozen.decode(read_text(path).content, corpus.deps, corpus.python)
         for repo, corpus in config.corpus.items()
         if corpus.deps and (path := frozen_path(root, repo)).exists()
     }

@@ -17,7 +17,9 @@ class Stamp(JsonModel):
 
     index: int = Field(ge=1, description="This shard's number, from 1.")
     count: int = Field(ge=1, le=100_000, description="How many shards the run has.")
-    plan: str = Field(description="A digest of the pins, their partition and the measurers.")
+    plan: str = Field(
+        description="A digest of the pins, their partition, the measurers and the tool."
+    )
     pins: list[Key] = Field(description="The corpora that fell to this shard.")
 
 
@@ -42,7 +44,7 @@ def require_whole(stamps: Sequence[tuple[str, Stamp]]) -> None:
             raise UsageError(
                 f"mismatched shards: {file} ({stamp.index}/{stamp.count}) is not of the same run "
                 f"as {first_file} ({first.index}/{first.count}). Run every shard from one commit, "
-                "with the same arguments and release of corpora."
+                "with the same arguments, release of corpora and build of the tool."
             )
     seen = Counter(stamp.index for _, stamp in stamps)
     problems = [

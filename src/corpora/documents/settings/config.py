@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from corpora.documents.base import MISPLACED, CorpusPath, Glob, TomlModel, Version1, Words, problem
 from corpora.documents.pins import Repo
@@ -23,11 +23,18 @@ BUILTIN = ("graph", "risk")
 
 
 def _requirement(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][^\x00-\x1f]*", text):
+    if not re.fullmatch(r"(?:[A-Za-z0-9]|\.{0,2}/)[^\x00-\x1f]*", text):
         raise problem(f'{json.dumps(text)} is no requirement. Write one like "attrs>=23".')
     return text
 
 
+def _python_version(value: object) -> object:
+    if not (isinstance(value, str) and re.fullmatch(r"3\.[0-9]{1,2}(\.[0-9]{1,2})?", value)):
+        raise problem('is no version of Python. Write one like "3.12", with the quotes.')
+    return value
+
+
+PythonVersion = Annotated[str, BeforeValidator(_python_version)]
 Requirement = Annotated[str, AfterValidator(_requirement)]
 Remote = Annotated[str, AfterValidator(checked_remote)]
 Weight = Annotated[float, Field(ge=0)]
@@ -62,6 +69,9 @@ class CorpusSettings(RunSettings):
 
     remote: Remote | None = Field(None, description="Where this corpus is fetched from.")
     deps: list[Requirement] = Field([], description="Python requirements to install in {env}.")
+    python: PythonVersion | None = Field(
+        None, description='The version of Python in {env}, such as "3.12".'
+    )
     dir: CorpusPath = Field(".", description="The folder to measure, and to start the tool in.")
     include: list[Glob] = Field([], description="Measure only these paths (.gitignore syntax).")
     exclude: list[Glob] = Field([], description="Leave these paths out (.gitignore syntax).")
@@ -189,6 +199,7 @@ class Config(TomlModel):
             paths=paths,
             deps=deps,
             frozen=self.frozen_of(repo or "") if deps else None,
+            python=corpus.python if combined.uses("env") else None,
             dir="" if corpus.dir == "." else corpus.dir,
             replaces_setup=bool(settings.setup) and combined.setup != settings.setup,
         )

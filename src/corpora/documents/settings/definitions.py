@@ -29,6 +29,8 @@ class Definition:
     deps: tuple[str, ...] = ()
     frozen: str | None = None
     """The exact versions of `deps`. None if they have not been frozen as they now are."""
+    python: str | None = None
+    """The version of Python in {env}, if it is not the one that runs corpora."""
     dir: str = ""
     replaces_setup: bool = False
     """Whether the corpus's `setup` took the place of one that the measurer has."""
@@ -49,6 +51,8 @@ class Definition:
         own = {key: value for key, value in (*lists.items(), ("dir", self.dir)) if value}
         if self.deps:
             own["deps"] = [*self.deps] if self.frozen is None else self.frozen.splitlines()
+        if self.python:
+            own["python"] = self.python
         return self.settings.decisive() | own
 
     @property
