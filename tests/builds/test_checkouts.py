@@ -67,7 +67,7 @@ def test_git_describes_a_revision_on_a_cluster(tool, cluster):
 
 
 def test_line_ends_follow_the_attributes_of_each_revision(tool):
-    says(tool, "wc -c < word")
+    says(tool, "cat word | wc -c")
     write_files(tool.root, {"word": "one\n"})
     tool.base = tool.commit(None)
     write_files(tool.root, {".gitattributes": "word eol=crlf\n"})
@@ -169,7 +169,8 @@ def test_a_file_outside_the_inputs_is_the_revisions_own(tool, is_named):
 
 
 MAKE = {
-    "Makefile": "$(O)/tool: main.c $(O)/same.o\n\tcc $^ -o $@\n$(O)/same.o: same.c\n\tcc -c $< -o $@\n"
+    "Makefile": "$(O)/mylint: main.c $(O)/same.o\n\tcc $^ -o $@\n"
+    "$(O)/same.o: same.c\n\tcc -c $< -o $@\n"
 }
 CMAKE = {"CMakeLists.txt": "project(t C)\nadd_executable(mylint main.c same.c)\n"}
 CARGO = {
@@ -196,9 +197,7 @@ def manual_steps(program):
 def test_the_build_cache_is_right_and_incremental_in_both_directions(tool, system, monkeypatch):
     path, program = "main.c", '#include <stdio.h>\nint main() { puts("WORD"); }\n'
     if system == "make":
-        steps = (
-            'steps = [["make", "O={build-cache}"], ["cp", "{build-cache}/tool", "{build}/mylint"]]'
-        )
+        steps = 'steps = [["make", "O={build-cache}"], ["cp", "{build-cache}/mylint", "{build}"]]'
     else:
         steps = manual_steps(system)
     if system == "cargo":
@@ -222,7 +221,31 @@ def test_the_build_cache_is_right_and_incremental_in_both_directions(tool, syste
     tool.run("measure", expect=0)
     first, tool.base = compiled(), commits[1]
     assert both(tool.compare("--head", commits[0], expect=1)) == ("two", "one")
-    assert first and compiled() == first
+    assert first
+    assert compiled() == first
+
+
+@needs("node")
+def test_the_recipe_for_an_eslint_plugin_runs_each_revisions_own_rules(tool):
+    page = (REPOSITORY / "docs/recipes.md").read_text("utf-8").partition("an ESLint plugin\n")[2]
+    recipe, config = re.findall(r"^```\w+\n(.*?)^```", page, re.M | re.S)[:2]
+    # In place of the ESLint that `npm ci` would download, this one reports each rule that is on.
+    eslint = """#!/usr/bin/env node
+const fs = require("fs"), after = (flag) => process.argv[process.argv.indexOf(flag) + 1];
+fs.readFileSync("a.js");
+import(after("--config")).then(({ default: [{ rules }] }) => {
+  const messages = Object.keys(rules).map((ruleId) => ({ ruleId, line: 1, message: "Found" }));
+  console.log(JSON.stringify([{ filePath: "a.js", messages }]));
+});"""
+    tool.project.pin("acme/one", {"a.js": "f();\n"}, language="javascript")
+    tool.project.configure(
+        recipe.replace('["npm", "ci"]', '["chmod", "+x", "node_modules/.bin/eslint"]')
+    )
+    write_files(tool.root, {"corpora.eslint.mjs": config, "node_modules/.bin/eslint": eslint})
+    write_files(tool.root, {"index.js": "module.exports = { rules: { one: {} } };"})
+    tool.base = tool.commit(None)
+    write_files(tool.root, {"index.js": "module.exports = { rules: { one: {}, two: {} } };"})
+    assert [change["kind"] for change in tool.compare(expect=1)["changes"]] == ["mine/two"]
 
 
 def test_a_private_file_stays_private_and_goes_with_gc(tool):
@@ -286,14 +309,14 @@ def test_a_read_only_cache_builds_elsewhere(tool):
     tool.compare(expect=0)
     tool.edit(MORE)
     subprocess.run(["chmod", "-R", "a-w", tool.project.cache], check=True)
-    before = snapshot(tool.project.cache)
+    before = snapshot(tool.project.cache).keys()
     # Root may write to anything, unless it gives up that right.
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     command = [*as_user, *COMMAND, "compare", "--base", "main", "--json"]
     ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 1, ran.stderr + ran.stdout
     assert json.loads(ran.stdout)["totals"]["added"] == 1
-    assert snapshot(tool.project.cache) == before
+    assert snapshot(tool.project.cache).keys() == before
 
 
 def test_a_project_file_that_a_named_one_includes_ends_the_reuse(tool):

@@ -118,7 +118,8 @@ def test_a_local_wheel_is_frozen_by_its_path_in_the_project(project, publish, fo
     project.pin("acme/one", FILES)
     configure(project, [form.format(wheel).replace("ROOT", str(project.root))])
     (line,) = project.run("freeze", "--json", expect=0).json["corpora"][0]["versions"]
-    assert wheel in line and str(project.root) not in line
+    assert wheel in line
+    assert str(project.root) not in line
     assert project.run("run", "acme/one", expect=0).out == "a.py:1: V1 2.0\n"
 
 

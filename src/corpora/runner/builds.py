@@ -13,6 +13,7 @@ from time import sleep
 from corpora.cache.layout import logs_dir
 from corpora.cache.store import PRIVATE, alone, get_or_make, pools_dir, renewed, writable
 from corpora.documents.settings.command_lines import literal, placeholders_in, steps
+from corpora.documents.settings.definitions import Definition
 from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.documents.settings.sandbox import SandboxSetting, SandboxSettings
 from corpora.errors import BuildError, ToolError, UsageError, crash_error
@@ -97,12 +98,14 @@ class Build:
                     found.append(file)
         return found
 
-    def with_history(self, sandbox: SandboxSetting) -> SandboxSetting:
-        """A sandbox in which git can read the objects that {source} borrows, and no more."""
+    def with_history(self, sandbox: SandboxSetting, source: Path) -> SandboxSetting:
+        """A sandbox in which git can read the checkout of {source}, and the borrowed objects."""
         if not isinstance(sandbox, SandboxSettings):
             return sandbox
-        objects = [literal(each) for origin in self.source.origins for each in origin.objects]
-        return sandbox.model_copy(update={"read": [*sandbox.read, *objects]})
+        folders = [each for origin in self.source.origins for each in origin.objects]
+        if self.source.prefix:
+            folders.append(str(source.parents[self.source.prefix.count("/") - 1]))
+        return sandbox.model_copy(update={"read": [*sandbox.read, *map(literal, folders)]})
 
     def key(self, site: keys.Site) -> str:
         named = keys.project_files(self.steps, {}, site)
@@ -273,7 +276,8 @@ def _watched_checkout(
 
 
 def _compile(build: Build, site: keys.Site, top: Path, folders: Mapping[str, Path]) -> None:
-    source, sandbox = top / build.source.prefix, build.with_history(build.sandbox)
+    source = top / build.source.prefix
+    sandbox = build.with_history(build.sandbox, source)
     try:
         with downloads(site.cache, "builds") as kept:
             context = Context(
@@ -319,20 +323,23 @@ def _ignored_hint(paths: Sequence[str]) -> str:
 
 def measure_revision(
     build: Build,
-    settings: MeasurerSettings,
+    definition: Definition,
     context: Context,
     cache: Path,
-    measure: Callable[[Context], Measurement],
+    measure: Callable[[Definition, Context], Measurement],
 ) -> Measurement:
     """Measure with a built revision. Raises ToolError if some other copy of the tool ran.
 
     Revisions with equal inputs share {source} too, so reading it raises SourceWasRead.
     """
+    source = context.folders["source"]
+    sandbox = build.with_history(definition.settings.sandbox, source)
+    settings = definition.settings.model_copy(update={"sandbox": sandbox})
+    definition = replace(definition, settings=settings)
     hidden = hidden_from_side(settings, context.project, build.other_versions)
     context = replace(context, hidden=[*context.hidden, *hidden])
     if context.probe:
-        return measure(context)
-    source = context.folders["source"]
+        return measure(definition, context)
     source_is_unread = watch_folders([source])
     build_is_unread = watch_folders([context.folders["build"]])
 
@@ -342,7 +349,7 @@ def measure_revision(
             raise SourceWasRead
 
     try:
-        measured = measure(context)
+        measured = measure(definition, context)
     except ToolError as error:
         check_source()
         raise _explained(error, build, source) from None

@@ -127,7 +127,8 @@ class Repository(NamedTuple):
                 fetch = (
                     *("-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=no"),
                     *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"),
-                    *("--recurse-submodules=no", "--no-filter", "--stdin", "--", remote),
+                    # Without --keep, git would renew the times of the user's equal objects.
+                    *("--keep", "--recurse-submodules=no", "--no-filter", "--stdin", "--", remote),
                 )
                 try:
                     git(self.folder, *options, *fetch, stdin=b"".join(missing), env=env | ONLINE)

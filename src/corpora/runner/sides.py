@@ -101,12 +101,9 @@ def _measure_built(
     from corpora.runner.reuse import result_key, reused_or_run
 
     cache, definition = worker.cache, side.definition
-    as_run = definition
     if side.build:
-        update = {"sandbox": side.build.with_history(definition.settings.sandbox)}
         side = side._replace(build=side.build.as_known(cache))
-        as_run = replace(definition, settings=definition.settings.model_copy(update=update))
-    measure = partial(_measure, worker, part, as_run)
+    measure = partial(_measure, worker, part)
     site = Site(context.project, cache, worker.options.renewal, worker.memory)
     build_key = side.build.key(site) if side.build else None
     env_key = None
@@ -125,8 +122,8 @@ def _measure_built(
                 )
             equipped = replace(context, folders=folders)
             if side.build and not side.replaced:
-                return measure_revision(side.build, definition.settings, equipped, cache, measure)
-            return measure(equipped)
+                return measure_revision(side.build, definition, equipped, cache, measure)
+            return measure(definition, equipped)
 
     try:
         if not (side.build and side.build.source.commit) or context.usage or part.root != tree.root:

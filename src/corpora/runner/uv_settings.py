@@ -34,7 +34,7 @@ def index_settings(project: Path) -> str:
                 else:
                     merged.setdefault(key, value)
     if "index" in merged:  # Of two indexes with one name, the nearer one counts.
-        named = {}
+        named: dict[str, Any] = {}
         for index in merged["index"]:
             named.setdefault(index.get("name", index.get("url")), index)
         merged["index"] = [*named.values()]

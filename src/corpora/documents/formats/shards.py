@@ -17,9 +17,7 @@ class Stamp(JsonModel):
 
     index: int = Field(ge=1, description="This shard's number, from 1.")
     count: int = Field(ge=1, le=100_000, description="How many shards the run has.")
-    plan: str = Field(
-        description="A digest of the pins, their partition, the measurers and the tool."
-    )
+    plan: str = Field(description="A digest of the pins, their partition and the measurers.")
     pins: list[Key] = Field(description="The corpora that fell to this shard.")
 
 
