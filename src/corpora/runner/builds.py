@@ -338,10 +338,10 @@ def measure_revision(
     definition = replace(definition, settings=settings)
     hidden = hidden_from_side(settings, context.project, build.other_versions)
     context = replace(context, hidden=[*context.hidden, *hidden])
-    if context.probe:
+    if context.probe and build.whole:
         return measure(definition, context)
     source_is_unread = watch_folders([source])
-    build_is_unread = watch_folders([context.folders["build"]])
+    build_is_unread = None if context.probe else watch_folders([context.folders["build"]])
 
     def check_source() -> None:
         if not (build.whole or source_is_unread()):
@@ -357,7 +357,7 @@ def measure_revision(
     had_no_file = settings.runs_on_each_file and measured.reads and not measured.reads.expected
     # `prepare` may have installed the tool into {env}.
     is_excused = had_no_file or placeholders_in(settings.prepare) & {"source", "build"}
-    if not is_excused and build_is_unread() and source_is_unread():
+    if not is_excused and build_is_unread and build_is_unread() and source_is_unread():
         raise ToolError(
             f"this side read nothing of {{source}} or {{build}}, so it did not run {build.label}. "
             "The command finds another copy of the tool, such as an installed one. Have it start "
