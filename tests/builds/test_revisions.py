@@ -72,6 +72,15 @@ def test_a_file_that_the_command_names_is_an_input(tool):
     assert tool.compare(expect=1)["totals"]["changed"] == 1
 
 
+def test_a_file_that_a_step_names_is_an_input(tool):
+    text = (tool.root / "corpora.toml").read_text("utf-8")
+    tool.project.configure(text.replace("cp tool.py", "cat {source}/more >> tool.py && cp tool.py"))
+    tool.project.write("more", "")
+    tool.base = tool.commit(None)
+    tool.project.write("more", "print('a.py:1: M1 more')")
+    assert tool.compare(expect=1)["totals"]["added"] == 1
+
+
 def test_measure_bless_and_diff_build_the_working_tree(tool):
     kinds = json.dumps(["sh", "-c", 'grep -o "T[0-9]" "$0"', "{build}/tool.py"])
     tool.configure(f"kinds-command = {kinds}")

@@ -86,6 +86,8 @@ def trim_store(root: Path, *, dry_run: bool) -> Iterator[Garbage]:
         yield _attempt(kinds[entry], entry, partial(remove, entry))
     for pool in () if dry_run else _children(root, pools_dir(root)):
         with suppress(OSError):
+            if pool.is_file():  # The note that a tool reads {source}. The next run finds out anew.
+                pool.unlink()
             for file in _children(root, pool):
                 if file.lstat().st_nlink == 1:  # No checkout has it any more.
                     file.unlink()

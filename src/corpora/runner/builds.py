@@ -34,6 +34,7 @@ from corpora.runner.sources import (
 )
 from corpora.system.files import remove_tree, write_atomically
 from corpora.tool.directory import run_directory
+from corpora.tool.hints import OTHER_VERSION
 from corpora.tool.outcome import bad_ending
 from corpora.tool.reads import watch_folders
 
@@ -297,8 +298,12 @@ def _compile(build: Build, site: keys.Site, top: Path, folders: Mapping[str, Pat
 
 def _explained(error: ToolError, build: Build, source: Path) -> ToolError:
     """The error, with what {source} lacks that a person would expect to find there."""
-    words, hints = set(re.findall(r"\w+", str(error))), []
-    ignored = []
+    if not (crash := error.crash):
+        return error
+    if OTHER_VERSION in crash.report:  # The command is at fault, so this is no crash of the tool.
+        return crash_error(crash._replace(kind="unusable"))
+    said = re.sub(r"\{(build|build-cache|env|scratch)\}\S*", "", crash.report)
+    words, ignored, hints = set(re.findall(r"\w+", said)), [], []
     for path in ignored_paths(build.folder):
         stem = re.findall(r"\w+", Path(path).stem)
         if stem and words.issuperset(stem) and not os.path.lexists(source / path):
@@ -309,9 +314,7 @@ def _explained(error: ToolError, build: Build, source: Path) -> ToolError:
         hints.append(f"The link {some(links)} leads out of {{source}}. Commit what it leads to.")
     if build.source.absent:
         hints.append(f"The submodule {some(build.source.absent)} is missing from {{source}}.")
-    if not (hints and error.crash):
-        return error
-    return crash_error(error.crash._replace(report="\n".join([error.crash.report, *hints])))
+    return crash_error(crash._replace(report="\n".join([crash.report, *hints])))
 
 
 def _ignored_hint(paths: Sequence[str]) -> str:

@@ -76,7 +76,7 @@ def _other_project_files(
     if name not in memory:
         code = {build.folder / path for path in build.required if language_of(path)}
         found = {}
-        for path in working_paths(site.project):
+        for path in working_paths(site.project, site.cache):
             file = site.project / path
             if not (file in code or file.is_relative_to(site.cache) or _OUR_DOCUMENTS.match(path)):
                 found[path] = keys.file_digest(file)

@@ -118,7 +118,7 @@ def working_source(repository: Repository, wanted: Sequence[str], cache: Path) -
     # A sparse checkout lacks files that the tool still has.
     files = [file for file in head.files if file.path in left_out]
     absent, present = [], {}
-    for path in {*working_paths(folder), *wanted}:
+    for path in {*working_paths(folder, cache), *wanted}:
         file = folder / path
         if file.is_relative_to(cache):
             continue
@@ -167,14 +167,16 @@ def ignored_paths(folder: Path) -> list[str]:
     return _listed(folder, "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def working_paths(folder: Path) -> Iterator[str]:
+def working_paths(folder: Path, cache: Path) -> Iterator[str]:
     """The files that git tracks or would add, those of submodules included."""
     listed = _listed(folder, "--cached", "--others", "--exclude-standard")
     if not listed:  # It is in no repository, or in one that ignores it.
         yield from (file.path for file in folder_tree(folder).files)
     for path in (name.rstrip("/") for name in listed):
+        if (folder / path).is_relative_to(cache):
+            continue
         if is_repository(folder / path) and not (folder / path).is_symlink():
-            yield from (f"{path}/{inner}" for inner in working_paths(folder / path))
+            yield from (f"{path}/{inner}" for inner in working_paths(folder / path, cache))
         else:
             yield path
 

@@ -18,6 +18,7 @@ _NETWORK = re.compile(
     re.I,
 )
 _PATH = re.compile(r"(?<=['\"`])/[^'\"`\n]+|(?<![\w.:/])/[^\s'\"`:,;)]+")
+OTHER_VERSION = "is the working tree's, and this side's revision has another version of it"
 _ANY_LINE = 'read = ["FOLDER"], sandbox.write = ["FOLDER"] or sandbox.network = true'
 
 
@@ -52,10 +53,7 @@ def _hint_for_path(path: Path, line: str, sandbox: Sandbox, own: list[Path]) -> 
     if _is_under(real, own):
         return "Runs share {source}, {build} and {env}, so have the tool write to {scratch}."
     if str(real) in sandbox.hidden and real.is_file():
-        return (
-            f"{real} is the working tree's, and this side's revision has another version of it. "
-            "Have the command take the tool from {source}."
-        )
+        return f"{real} {OTHER_VERSION}. Have the command take the tool from {{source}}."
     if os.path.exists(real) and not _is_under(real, sandbox.access.read):
         key = "write" if re.search("creat|writ|touch", line, re.I) else "read"
         return _advice(f"cannot {key} {path}", _line(key, path))
