@@ -69,7 +69,8 @@ def watch_folders(folders: Sequence[Path]) -> Callable[[], bool]:
     try:
         for folder in folders:
             for entry in walk(folder):
-                if entry.is_file(follow_symlinks=False):
+                # Git reads a checkout's HEAD whenever it lists a folder around it.
+                if entry.is_file(follow_symlinks=False) and not entry.path.endswith("/.git/HEAD"):
                     status = entry.stat()
                     before[entry.path] = status.st_atime_ns
                     if status.st_atime_ns > status.st_ctime_ns:
