@@ -14,9 +14,11 @@ from pathlib import Path
 
 from corpora.documents.settings.command_lines import steps
 from corpora.documents.settings.measurer import MeasurerSettings
+from corpora.documents.settings.sandbox import SandboxSettings
 from corpora.runner import keys
 from corpora.tool.installations import editable_folders, package_folders, programs_in
 from corpora.tool.programs import find_program
+from corpora.tool.sandbox import listed_paths
 
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*t?|node|env|(?:ba|da|z)?sh|java|ruby|perl|php")
 _MODULE = re.compile(r"(?:\bimport|\bfrom|(?<!\S)-m)\s+(\w+)")
@@ -37,6 +39,9 @@ def release_of(settings: MeasurerSettings, site: keys.Site) -> str | None:
     words = [word for step in known for word in step]
     programs = programs_in(known, project, path)
     scripts = [Path(word) for word in words if os.path.isabs(word) and os.path.isfile(word)]
+    if isinstance(settings.sandbox, SandboxSettings):  # What the tool writes is no part of it.
+        written = listed_paths(settings.sandbox.write, project)
+        scripts = [each for each in scripts if not any(map(each.is_relative_to, written))]
     found, texts = set(), [" ".join(step) for step in known]
     own = [Path(tool)] if tool else []
     pending, seen = [*own, *scripts, *programs], set()
