@@ -262,15 +262,15 @@ def test_a_private_file_stays_private_and_goes_with_gc(tool):
     assert copies() == []
 
 
-@pytest.mark.parametrize("steps", ["", 'steps = ["sh", "-c", "echo more >> grown"]'])
+@pytest.mark.parametrize("steps", ["", 'steps = ["sh", "-c", "cat word >> grown"]'])
 def test_checkouts_share_the_files_that_are_equal(tool, steps):
     says(tool, "cat word grown", steps)
     write_files(tool.root, {"large": "x" * 1000, "word": "one ", "grown": ""})
     tool.base = tool.commit(None)
-    more = "more" if steps else ""
+    times = 2 if steps else 1
     for word in ("two ", "six "):
         write_files(tool.root, {"word": word})
-        assert both(tool.compare(expect=1)) == (f"one {more}".strip(), f"{word}{more}".strip())
+        assert both(tool.compare(expect=1)) == (("one " * times).strip(), (word * times).strip())
     large = list(store_dir(tool.project.cache).glob("build/*/content/source/large"))
     assert (len(large), len({path.stat().st_ino for path in large})) == (3, 1)
 

@@ -103,6 +103,15 @@ def test_another_program_on_path(tool, tmp_path, monkeypatch):
     assert tool.reused() == []
 
 
+def test_another_program_that_the_build_starts(tool, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    text = (tool.root / "corpora.toml").read_text("utf-8")
+    tool.project.configure(text.replace('steps = ["sh"', 'steps = ["helper", "sh"'))
+    for script in ('exec "$@"', 'true; exec "$@"'):
+        executable(tmp_path / "helper", script)
+        assert (tool.reused(), tool.count("builds")) == ([], 1)
+
+
 @pytest.mark.parametrize("name", ["LINT_STRICT", "UV_NO_BINARY"])
 def test_another_value_of_a_passed_variable(tool, monkeypatch, name):
     tool.configure('sandbox.env = ["LINT_*", "UV_NO_BINARY"]')
