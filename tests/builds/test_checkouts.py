@@ -183,7 +183,7 @@ BUILDS = (REPOSITORY / "docs/builds.md").read_text("utf-8")
 
 
 def manual_steps(program):
-    return re.search(rf'^steps = \[\n  \["{program}".*?^\]', BUILDS, re.M | re.S)[0]
+    return re.search(rf'(?<=^build\.)steps = \[\n  \["{program}".*?^\]', BUILDS, re.M | re.S)[0]
 
 
 @pytest.mark.parametrize(
