@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from corpora.coverage.advice import doubt_notice, language_advice, lower_advice
 from corpora.coverage.cover import Budget, max_coverage, min_cover
-from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, met_by
+from corpora.coverage.cover.problem import CoverAnswer, CoverProblem, Offer, met_by
 from corpora.coverage.evidence import Evidence, files_in
 from corpora.coverage.summaries import thresholds_met
 from corpora.coverage.thresholds import effective_thresholds
@@ -62,7 +62,7 @@ class _Needs:
         return 1 | groups | kinds
 
 
-def _cover_with_limit(problem: CoverProblem, kept: int, budget: Budget) -> Answer:
+def _cover_with_limit(problem: CoverProblem, kept: int, budget: Budget) -> CoverAnswer:
     assert problem.most is not None
     core = min_cover(problem.offers, problem.required, budget)
     if len(core.chosen) > problem.most:

@@ -8,7 +8,7 @@ from corpora.documents.formats.manifest import Entry
 from corpora.documents.formats.observations import FILES_READ, Observation, Status
 from corpora.documents.settings.config import Config
 from corpora.evidence.kinds import declared_kinds, own_names, prefixed
-from corpora.evidence.observing import Counted, Seen, observers
+from corpora.evidence.observing import CorpusCounts, Counted, observers
 from corpora.evidence.policy import fingerprint_of, reference_fingerprint
 from corpora.measurers import declaration, revision_of
 from corpora.model.measurements import DEFECT_KINDS, Measurement
@@ -46,7 +46,7 @@ def _status(config: Config, name: str, tool: Counted, listed: Sequence[str] | No
 
 
 def observation_of(
-    entry: Entry, seen: Seen, config: Config, listed: Sequence[str] | None
+    entry: Entry, seen: CorpusCounts, config: Config, listed: Sequence[str] | None
 ) -> Observation:
     """The entry for observations.json. Its keys are sorted, so its bytes depend on nothing else."""
     statuses = {name: _status(config, name, tool, listed) for name, tool in seen.tools.items()}
@@ -70,7 +70,7 @@ def observation_of(
 
 
 def warnings_of(
-    entry: Entry, seen: Seen, config: Config, listed: Sequence[str] | None
+    entry: Entry, seen: CorpusCounts, config: Config, listed: Sequence[str] | None
 ) -> tuple[str, ...]:
     """The run's warnings. With several measurers, each starts with the name of its own."""
     return seen.warnings + tuple(

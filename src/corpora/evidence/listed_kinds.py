@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from corpora.cache.layout import logs_dir
 from corpora.documents.formats.observations import Observations
 from corpora.documents.settings.config import Config
-from corpora.evidence.observing import Seen
+from corpora.evidence.observing import CorpusCounts
 from corpora.runner.run import Run
 from corpora.workspace import Workspace
 
@@ -33,7 +33,7 @@ def _listed_by(run: Run, name: str) -> list[str]:
 
 
 def with_functions(
-    listed: Sequence[str] | None, config: Config, corpora: Iterable[Seen]
+    listed: Sequence[str] | None, config: Config, corpora: Iterable[CorpusCounts]
 ) -> Sequence[str] | None:
     """Add to the listed kinds every function, reached or not, that an lcov file named."""
     functions = {

@@ -8,7 +8,7 @@ from corpora.errors import ToolError
 from corpora.evidence.drift import keeping_reads
 from corpora.evidence.entries import observation_of, warnings_of
 from corpora.evidence.listed_kinds import with_earlier_functions, with_functions
-from corpora.evidence.observing import Seen
+from corpora.evidence.observing import CorpusCounts
 from corpora.evidence.upserting import summarise
 from corpora.model.measurements import UNKNOWN_READS
 from corpora.model.observing import MeasureResult, Observed
@@ -31,7 +31,7 @@ class MeasuredRun(NamedTuple):
 def against_stored(
     run: Run,
     stored: Observations,
-    seen: Mapping[Pin, Seen],
+    seen: Mapping[Pin, CorpusCounts],
     failures: tuple[Failure, ...],
     listed: Sequence[str] | None,
     *,
@@ -57,7 +57,7 @@ def against_stored(
     return MeasuredRun(result, fresh, listed, own)
 
 
-def _tested_nothing(seen: Mapping[Pin, Seen], stored: Observations) -> bool:
+def _tested_nothing(seen: Mapping[Pin, CorpusCounts], stored: Observations) -> bool:
     """A corpus with no file for the tool is fine beside others, measured now or before."""
     for each in seen.values():
         for measured in each.measurements:
@@ -68,7 +68,7 @@ def _tested_nothing(seen: Mapping[Pin, Seen], stored: Observations) -> bool:
     return not any(any({**(s.files_read or {}), **s.edges_by_kind}.values()) for s in others)
 
 
-def _with_reads(observed: Observed, seen: Seen) -> Observed:
+def _with_reads(observed: Observed, seen: CorpusCounts) -> Observed:
     """Add which files were read. With several measurers, each that is for a file must read it."""
     if not (watched := [each.reads for each in seen.measurements if each.reads]):
         return observed

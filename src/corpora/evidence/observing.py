@@ -33,7 +33,7 @@ class Counted(NamedTuple):
     """By language, the files that were not known by a source file's suffix."""
 
 
-class Seen(NamedTuple):
+class CorpusCounts(NamedTuple):
     """What the guarded measurers, and any reference, counted in one corpus."""
 
     tracked_files: int
@@ -71,7 +71,7 @@ def reference_side(job: Job) -> Side:
     return side._replace(definition=replace(side.definition, paths=paths))
 
 
-def observe(worker: Worker, job: Job) -> Seen:
+def observe(worker: Worker, job: Job) -> CorpusCounts:
     """Count what each side of a job finds in its corpus."""
     with worker.open(job) as entry:
         return observe_tree(worker, job, entry, {})
@@ -79,7 +79,7 @@ def observe(worker: Worker, job: Job) -> Seen:
 
 def observe_tree(
     worker: Worker, job: Job, entry: "Verified", done: Mapping[str, SideResult]
-) -> Seen:
+) -> CorpusCounts:
     """The same in an open tree. `done` has the result of each measurer that has run already."""
     tools, reference = {}, None
     for side in job.sides:
@@ -95,7 +95,7 @@ def observe_tree(
                 raise
             raise type(error)(f"{name}: {error}") from None
     tracked = under(entry.tree, job.sides[0].definition.dir).files
-    return Seen(len(tracked), tools, reference, tuple(entry.warnings))
+    return CorpusCounts(len(tracked), tools, reference, tuple(entry.warnings))
 
 
 def _count(measured: Measurement, tree: Tree, side: Side) -> Counted:

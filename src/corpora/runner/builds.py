@@ -108,14 +108,14 @@ class Build:
             folders.append(str(source.parents[self.source.prefix.count("/") - 1]))
         return sandbox.model_copy(update={"read": [*sandbox.read, *map(literal, folders)]})
 
-    def key(self, site: keys.Site) -> str:
+    def key(self, site: keys.BuildSite) -> str:
         named = keys.project_files(self.steps, {}, site)
         layout = (self.source.prefix, self.whole)
         conditions = keys.conditions(self.sandbox, site)
         key = keys.key_of(self.inputs, self.steps, named, layout, conditions)
         return renewed(site.cache, "build", key, site.renewal)
 
-    def cache_key(self, site: keys.Site) -> str:
+    def cache_key(self, site: keys.BuildSite) -> str:
         """That of {build-cache}. Make does not notice other flags, so they get another folder."""
         key = keys.key_of(self.lineage, keys.machine(self.sandbox))
         return renewed(site.cache, "build-cache", key, site.renewal)
@@ -195,7 +195,7 @@ def _in_source(program: str) -> str:
 
 @contextmanager
 def built(
-    build: Build, site: keys.Site, note: Callable[[str], None] = lambda _: None
+    build: Build, site: keys.BuildSite, note: Callable[[str], None] = lambda _: None
 ) -> Iterator[dict[str, Path]]:
     """The folders of {source} and {build}. Raises BuildError, with a log, if a step fails."""
     cache, revision = site.cache, build.source
@@ -220,7 +220,7 @@ def built(
 
 
 def _run_build(
-    build: Build, site: keys.Site, content: Path, names: dict[str, str]
+    build: Build, site: keys.BuildSite, content: Path, names: dict[str, str]
 ) -> dict[str, str]:
     """Check out and run the steps. Gives those of `names` whose files the steps left alone."""
     folders = {"build": content / "build"}
@@ -276,7 +276,7 @@ def _watched_checkout(
         untouched |= {path: was[0] for path, was in before.items() if was and state(path) == was}
 
 
-def _compile(build: Build, site: keys.Site, top: Path, folders: Mapping[str, Path]) -> None:
+def _compile(build: Build, site: keys.BuildSite, top: Path, folders: Mapping[str, Path]) -> None:
     source = top / build.source.prefix
     sandbox = build.with_history(build.sandbox, source)
     try:

@@ -93,7 +93,9 @@ def resolve(
     return versions.replace(f"{context.project.as_uri()}/", "./")
 
 
-def environment_key(tree: Tree, definition: Definition, site: keys.Site, build: str | None) -> str:
+def environment_key(
+    tree: Tree, definition: Definition, site: keys.BuildSite, build: str | None
+) -> str:
     """Corpora with the same frozen versions share one, unless `prepare` makes it their own."""
     settings, own = definition.settings, None
     if settings.prepare:

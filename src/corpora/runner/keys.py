@@ -36,7 +36,7 @@ _LARGEST_HASHED = 1024 * 1024
 _contents: dict[str, str] = {}
 
 
-class Site(NamedTuple):
+class BuildSite(NamedTuple):
     """Where builds and environments are made, and for which run."""
 
     project: Path
@@ -62,7 +62,7 @@ def machine(sandbox: SandboxSetting) -> list[object]:
     return [sys.platform, platform.machine(), python, variables, unenforced()]
 
 
-def conditions(sandbox: SandboxSetting, site: Site) -> list[object]:
+def conditions(sandbox: SandboxSetting, site: BuildSite) -> list[object]:
     """The machine, and the state of all that the sandbox's table lets a step read."""
     if not isinstance(sandbox, SandboxSettings):
         return machine(sandbox)
@@ -78,7 +78,7 @@ def search_path(settings: MeasurerSettings, project: Path) -> str:
 
 
 def installed_packages(
-    settings: MeasurerSettings, steps: Sequence[Sequence[str]], site: Site
+    settings: MeasurerSettings, steps: Sequence[Sequence[str]], site: BuildSite
 ) -> object:
     """A digest of the programs that steps may start, and of the packages that those can import."""
     project = site.project
@@ -107,7 +107,7 @@ def installed_packages(
     return [[file_digest(program) for program in programs], contents, versions]
 
 
-def _once(site: Site, look: Callable[[Path], str], path: Path) -> object:
+def _once(site: BuildSite, look: Callable[[Path], str], path: Path) -> object:
     memory = {} if site.memory is None else site.memory
     name = (look is _state, path)
     if name not in memory:
@@ -170,7 +170,7 @@ def named_paths(words: Iterable[str], placeholder: str) -> Iterator[list[str]]:
 
 
 def project_files(
-    steps: Sequence[Sequence[str]], env: Mapping[str, str], site: Site
+    steps: Sequence[Sequence[str]], env: Mapping[str, str], site: BuildSite
 ) -> dict[str, object]:
     """A digest of each program that the steps start, and of each project file that they name."""
     found: dict[str, object] = {}

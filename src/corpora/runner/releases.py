@@ -27,7 +27,7 @@ _FOLDER = re.compile(r"(?<![\w.}])/[^\s'\"]*/")
 _LONGEST_SCRIPT = 256 * 1024
 
 
-def release_of(settings: MeasurerSettings, site: keys.Site) -> str | None:
+def release_of(settings: MeasurerSettings, site: keys.BuildSite) -> str | None:
     """A digest of the tool that a measurer runs. None for a built-in one."""
     if not settings.command:
         return None
@@ -86,7 +86,7 @@ def _script(file: Path) -> str | None:
 
 
 def _python_packages(
-    modules: set[str], packages: Sequence[Path], folders: Sequence[Path], site: keys.Site
+    modules: set[str], packages: Sequence[Path], folders: Sequence[Path], site: keys.BuildSite
 ) -> Iterator[str]:
     """The content of these modules, and the versions of their packages and of their plugins."""
     for module in modules:
@@ -106,7 +106,7 @@ def _python_packages(
             yield keys.key_of(package.name, package.version, sorted(own))
 
 
-def _node_packages(script: Path, text: str, site: keys.Site) -> Iterator[str]:
+def _node_packages(script: Path, text: str, site: keys.BuildSite) -> Iterator[str]:
     """The installed package that holds a script, those that it imports, and their plugins."""
     if not any(os.path.isdir(folder / "node_modules") for folder in script.parents):
         return
@@ -121,7 +121,7 @@ def _node_packages(script: Path, text: str, site: keys.Site) -> Iterator[str]:
                 break
 
 
-def _content(top: Path, site: keys.Site) -> str:
+def _content(top: Path, site: keys.BuildSite) -> str:
     files = {}
     for name, digest in keys.digests_under(top, site.cache, ["node_modules"]):
         files[name] = digest

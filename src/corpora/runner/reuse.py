@@ -38,7 +38,7 @@ def result_key(
     tree: Tree,
     definition: Definition,
     context: Context,
-    site: keys.Site,
+    site: keys.BuildSite,
     build: Build,
     environment: str | None,
 ) -> str:
@@ -62,7 +62,7 @@ def result_key(
 
 
 def _other_project_files(
-    commands: Sequence[Sequence[str]], definition: Definition, site: keys.Site, build: Build
+    commands: Sequence[Sequence[str]], definition: Definition, site: keys.BuildSite, build: Build
 ) -> object:
     """A digest of the project's files, if the measurer names one: that one may include any other.
 

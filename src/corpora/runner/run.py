@@ -201,12 +201,12 @@ class Run:
 
     def _identity(self, side: Side, releases: dict[str, str | None]) -> list[object]:
         """What a side runs, in terms that are equal on every machine that runs the same."""
-        from corpora.runner.keys import Site
+        from corpora.runner.keys import BuildSite
         from corpora.runner.releases import release_of
 
         definition, settings = side.definition, side.definition.settings
         if (command := digest([settings.command, settings.setup, settings.env])) not in releases:
-            releases[command] = release_of(settings, Site(self.workspace.root, self.cache))
+            releases[command] = release_of(settings, BuildSite(self.workspace.root, self.cache))
         if side.replaced:
             definition = replace(definition, settings=settings.with_program("tool"))
         built = side.build and side.build.stamp
@@ -287,9 +287,9 @@ class Run:
             folders: list[Mapping[str, Path]] = []
             for build in builds:
                 from corpora.runner.builds import built
-                from corpora.runner.keys import Site
+                from corpora.runner.keys import BuildSite
 
-                site = Site(self.workspace.root, self.cache, self.renewal)
+                site = BuildSite(self.workspace.root, self.cache, self.renewal)
                 folders.append(held.enter_context(built(build, site, self.progress.note)))
             yield folders
 

@@ -97,14 +97,14 @@ def _measure_built(
     """Measure with {build}, {source} and {env} in place, unless the result is stored."""
     from corpora.runner.builds import SourceWasRead, built, measure_revision
     from corpora.runner.environments import environment, environment_key
-    from corpora.runner.keys import Site, key_of
+    from corpora.runner.keys import BuildSite, key_of
     from corpora.runner.reuse import result_key, reused_or_run
 
     cache, definition = worker.cache, side.definition
     if side.build:
         side = side._replace(build=side.build.as_known(cache))
     measure = partial(_measure, worker, part)
-    site = Site(context.project, cache, worker.options.renewal, worker.memory)
+    site = BuildSite(context.project, cache, worker.options.renewal, worker.memory)
     build_key = side.build.key(site) if side.build else None
     env_key = None
     if definition.settings.uses("env"):

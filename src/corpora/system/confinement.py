@@ -60,7 +60,7 @@ _IO_URING_SETUP = 425
 _UNIX_FAMILY, _NETLINK_FAMILY = 1, 16
 
 
-class Access(NamedTuple):
+class Permissions(NamedTuple):
     """What a confined program may do. A folder stands for all that is under it."""
 
     read: Sequence[Path]
@@ -85,7 +85,7 @@ def unenforced() -> list[str]:
 class Confinement:
     """A thread that starts confined programs. Closing it ends all that they left running."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Permissions) -> None:
         self._outsider = watchdog.start()
         self._thread = ThreadPoolExecutor(1)
         try:
@@ -131,7 +131,7 @@ def _is_out_of_reach(pid: int) -> bool:
     return False
 
 
-def _confine_this_thread(access: Access) -> None:
+def _confine_this_thread(access: Permissions) -> None:
     # This thread shares the program's confinement, so /proc would show it our variables.
     _call_libc("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
     _call_libc("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
@@ -140,7 +140,7 @@ def _confine_this_thread(access: Access) -> None:
     _filter_system_calls(access.network)
 
 
-def _apply_landlock(access: Access) -> None:
+def _apply_landlock(access: Permissions) -> None:
     version = landlock.ABIVersion(landlock_version())
     handled, scopes = int(get_supported_fs(version)), int(get_supported_scope(version))
     if access.network:

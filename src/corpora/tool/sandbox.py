@@ -18,7 +18,7 @@ from pathlib import Path
 
 from corpora.documents.settings.command_lines import fill
 from corpora.system import commands
-from corpora.system.confinement import Access, Confinement
+from corpora.system.confinement import Confinement, Permissions
 from corpora.tool import variables
 from corpora.tool.installations import (
     SYSTEM_FOLDERS,
@@ -149,7 +149,7 @@ class Sandbox:
                     (self.home / name).unlink()
 
     @cached_property
-    def access(self) -> Access:
+    def access(self) -> Permissions:
         home = home_folder()
         checkout = checkout_of(Path(self.project))
         installed = installed_folders([*map(Path, self.programs)], self.search_path)
@@ -173,7 +173,7 @@ class Sandbox:
         read, list_only = _without(folders, hidden)
         write = [Path(each) for each in (self.base, self.downloads, *self.write) if each]
         read += map(Path, self.read)
-        return Access(read, write, list_only, self.network or self.installs)
+        return Permissions(read, write, list_only, self.network or self.installs)
 
 
 def listed_paths(paths: Sequence[str], project: Path) -> list[str]:

@@ -19,8 +19,8 @@ from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import open_run
 from corpora.runner.sides import completed, run_side
-from corpora.search.relations.sandbox import Measure
 from corpora.search.relations.verdicts import Declared, audit, declared_relations
+from corpora.search.relations.workbench import Measure
 from corpora.system.folders import folder_tree
 from corpora.workspace import find_workspace
 from corpora.workspace.discovery import read_config

@@ -13,7 +13,7 @@ from corpora.errors import CorporaError, Refusal, ToolError, ToolTimeout, UsageE
 from corpora.evidence.drift import drift_between
 from corpora.evidence.entries import observation_of, warnings_of
 from corpora.evidence.listed_kinds import listed_kinds, with_earlier_functions, with_functions
-from corpora.evidence.observing import REFERENCE, Seen, observe, observers
+from corpora.evidence.observing import REFERENCE, CorpusCounts, observe, observers
 from corpora.evidence.upserting import record, refuse_takeover, summarise
 from corpora.licenses import confirm
 from corpora.model.observing import Drift
@@ -35,8 +35,8 @@ class _Both(NamedTuple):
     """What one tool saw in the two commits of a move."""
 
     license: str
-    new: Seen
-    old: Seen | Failure
+    new: CorpusCounts
+    old: CorpusCounts | Failure
 
 
 def bump(

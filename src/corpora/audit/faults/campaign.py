@@ -18,7 +18,7 @@ from corpora.model.trees import Tree
 _SHOWN_LINES = 15
 
 
-class Trial(NamedTuple):
+class FaultTrial(NamedTuple):
     outcome: FaultOutcome
     detail: str
     thrown: str | None = None
@@ -43,23 +43,23 @@ def run_unchanged(project: Project, tests: Tests) -> str:
     raise (ToolTimeout if late else Refusal)("\n".join([f"{headline} {fix}", *shown]))
 
 
-def run_seeded(project: Project, seeded: Seeded, tests: Tests, unchanged: str) -> Trial:
+def run_seeded(project: Project, seeded: Seeded, tests: Tests, unchanged: str) -> FaultTrial:
     with fresh_copy(project, seeded) as copy:
         if (built := copy.build()).state != "passed":
-            return Trial("invalid", f"it does not build: {built.why}.")
+            return FaultTrial("invalid", f"it does not build: {built.why}.")
         ended = copy.test(tests)
         error = copy.import_error(seeded.file) if ended.state == "failed" else ""
         thrown = copy.thrown(ended.output, unchanged) if ended.state == "failed" else None
     if ended.state == "passed":
         return _survivor(project, seeded.file, tests)
     if ended.state != "failed":
-        return Trial("invalid", f"{ended.why}, which is not a failed test.")
+        return FaultTrial("invalid", f"{ended.why}, which is not a failed test.")
     if error and _imports_unchanged(project, seeded.file):
-        return Trial("invalid", f"with it, the file does not import: {error}")
+        return FaultTrial("invalid", f"with it, the file does not import: {error}")
     if line := load_error_line(project.suite, ended.output, unchanged):
-        return Trial("invalid", f"it breaks loudly: {line}")
+        return FaultTrial("invalid", f"it breaks loudly: {line}")
     name = failed_test(ended.output)
-    return Trial("killed", f"{name} failed." if name else f"{ended.why}.", thrown)
+    return FaultTrial("killed", f"{name} failed." if name else f"{ended.why}.", thrown)
 
 
 def _imports_unchanged(project: Project, file: str) -> bool:
@@ -67,13 +67,13 @@ def _imports_unchanged(project: Project, file: str) -> bool:
         return not copy.import_error(file)
 
 
-def _survivor(project: Project, file: str, tests: Tests) -> Trial:
+def _survivor(project: Project, file: str, tests: Tests) -> FaultTrial:
     with fresh_copy(project, wrecked(file)) as copy:
         copy.build()  # Its failure shows that the build reads the copy, not that the tests do.
         if copy.test(tests).state != "passed":
             which = f"{', '.join(tests)} still passed" if tests else "every test still passed"
-            return Trial("survived", f"{which}. Add a test that fails with it.")
-    return Trial(
+            return FaultTrial("survived", f"{which}. Add a test that fails with it.")
+    return FaultTrial(
         "unknown",
         f"the tests pass even with {file} wrecked, so they do not run the copy of it. "
         'If they use an installed one, point them at {dir} with "env". Otherwise none loads it.',
@@ -106,9 +106,9 @@ class FaultCase(NamedTuple):
     def runs(self) -> list[Tests]:
         return [self.tests, self.overshoot] if self.overshoot else [self.tests]
 
-    def verdict(self, tried: Trial | Unseeded, line: int | None) -> FaultVerdict:
+    def verdict(self, tried: FaultTrial | Unseeded, line: int | None) -> FaultVerdict:
         found, place = (tried.outcome, tried.detail), (self.fault.file, line)
-        thrown = tried.thrown if isinstance(tried, Trial) else None
+        thrown = tried.thrown if isinstance(tried, FaultTrial) else None
         return FaultVerdict(self.name, *found, self.rule, self.category, *place, thrown)
 
 
@@ -135,7 +135,7 @@ def _defect_case(defect: Defect, fault: Fault) -> FaultCase:
 def check_anchors(cases: Sequence[FaultCase], project: Tree) -> list[FaultVerdict]:
     seeds = [(case, seed(case.fault, project)) for case in cases if case.category != "defect"]
     return [
-        case.verdict(each if isinstance(each, Unseeded) else Trial("anchored", ""), each.line)
+        case.verdict(each if isinstance(each, Unseeded) else FaultTrial("anchored", ""), each.line)
         for case, each in seeds
     ]
 
@@ -162,11 +162,13 @@ def run_cases(cases: Sequence[FaultCase], project: Project, run_all: RunAll) -> 
     ]
 
 
-def _result(case: FaultCase, seeded: Seeded, tried: Mapping[tuple[Seeded, Tests], Trial]) -> Trial:
+def _result(
+    case: FaultCase, seeded: Seeded, tried: Mapping[tuple[Seeded, Tests], FaultTrial]
+) -> FaultTrial:
     result = tried[seeded, case.tests]
     other = tried[seeded, case.overshoot].outcome if case.overshoot else None
     if result.outcome == "killed" and other in ("killed", "invalid"):
-        return Trial(
+        return FaultTrial(
             "invalid",
             "its overshoot test does not pass with the defect back. "
             "Name a test of behaviour that the fix had to leave alone.",

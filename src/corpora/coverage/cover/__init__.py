@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, met_by
+from corpora.coverage.cover.problem import CoverAnswer, CoverProblem, Offer, met_by
 from corpora.coverage.cover.reduction import greedy, reduced, undominated
 from corpora.coverage.cover.search import search
 
@@ -15,30 +15,30 @@ class Budget(NamedTuple):
     seconds: float
 
 
-def _optimise(problem: CoverProblem, start: Sequence[Offer], budget: Budget) -> Answer:
+def _optimise(problem: CoverProblem, start: Sequence[Offer], budget: Budget) -> CoverAnswer:
     from corpora.coverage.cover.solver import optimise  # HiGHS is slow to import.
 
     return optimise(problem, start, budget.seconds)
 
 
-def min_cover(offers: Sequence[Offer], required: int, budget: Budget) -> Answer:
+def min_cover(offers: Sequence[Offer], required: int, budget: Budget) -> CoverAnswer:
     """Find the best set that meets every need. Each need must have an offer."""
     forced, rest = reduced(offers, required)
     if not rest.required:
-        return Answer(forced, proven=True)
+        return CoverAnswer(forced, proven=True)
     answer = search(rest, greedy(rest.offers, rest.required), budget.steps)
     if not answer.proven and budget.seconds:
         answer = _optimise(rest, answer.chosen, budget)
-    return Answer([*forced, *answer.chosen], answer.proven)
+    return CoverAnswer([*forced, *answer.chosen], answer.proven)
 
 
-def max_coverage(problem: CoverProblem, core: Sequence[Offer], budget: Budget) -> Answer:
+def max_coverage(problem: CoverProblem, core: Sequence[Offer], budget: Budget) -> CoverAnswer:
     """Meet the most needs with `problem.most` offers. `core` covers the required needs."""
     assert problem.most is not None
     by_number = {offer.number: offer for offer in problem.offers}
     start = [by_number[offer.number] for offer in core]
     if not problem.wanted or not problem.most:
-        return Answer(start, proven=True)
+        return CoverAnswer(start, proven=True)
     offers = undominated(problem.offers, problem.required | problem.wanted)
     start += greedy(offers, problem.wanted & ~met_by(start), problem.most - len(start))
     numbers = {offer.number for offer in offers}

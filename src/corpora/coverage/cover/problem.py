@@ -35,7 +35,7 @@ class CoverProblem(NamedTuple):
         return missed, len(chosen), files, sorted(each.number for each in chosen)
 
 
-class Answer(NamedTuple):
+class CoverAnswer(NamedTuple):
     """An allowed set, and whether it is proven to be the best."""
 
     chosen: Sequence[Offer]

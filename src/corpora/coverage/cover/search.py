@@ -6,7 +6,7 @@ and whose linear relaxation says little, far sooner than a solver does.
 
 from collections.abc import Sequence
 
-from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, bits, suppliers
+from corpora.coverage.cover.problem import CoverAnswer, CoverProblem, Offer, bits, suppliers
 
 
 class _Search:
@@ -54,11 +54,11 @@ class _Search:
             self.best, self.rank = found, rank
 
 
-def search(problem: CoverProblem, start: Sequence[Offer], steps: int) -> Answer:
+def search(problem: CoverProblem, start: Sequence[Offer], steps: int) -> CoverAnswer:
     """Find the best cover of a reduced problem, size by size. `start` is any cover."""
     state = _Search(problem, start, steps)
     size = 0
     while size < len(state.best) and state.steps >= 0:
         size += 1
         state.extend([], size, problem.required, (1 << len(problem.offers)) - 1)
-    return Answer(state.best, proven=state.steps >= 0)
+    return CoverAnswer(state.best, proven=state.steps >= 0)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 
-from corpora.coverage.cover.problem import Answer, CoverProblem, Offer, bits, suppliers
+from corpora.coverage.cover.problem import CoverAnswer, CoverProblem, Offer, bits, suppliers
 
 _ANY = highspy.kHighsInf
 _OPTIONS: dict[str, str | float] = {
@@ -139,7 +139,7 @@ def _ones(columns: Iterable[int]) -> Terms:
     return dict.fromkeys(columns, 1)
 
 
-def optimise(problem: CoverProblem, start: Sequence[Offer], seconds: float) -> Answer:
+def optimise(problem: CoverProblem, start: Sequence[Offer], seconds: float) -> CoverAnswer:
     """Return the best set that is found in the time. `start` is any allowed set."""
     program = _Program(problem, start, seconds)
     offers = program.offers
@@ -150,5 +150,5 @@ def optimise(problem: CoverProblem, start: Sequence[Offer], seconds: float) -> A
         program.minimise({column: offer.files for column, offer in enumerate(offers)})
         program.break_ties()
     except _UnprovenError:
-        return Answer(program.best, proven=False)
-    return Answer(program.best, proven=True)
+        return CoverAnswer(program.best, proven=False)
+    return CoverAnswer(program.best, proven=True)

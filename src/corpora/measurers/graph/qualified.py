@@ -14,7 +14,7 @@ _MOST_INSTANCES = 1000
 """Of one generic supertype. In a cycle, its type arguments can grow for ever."""
 
 
-class Member(NamedTuple):
+class TypeMember(NamedTuple):
     owner: Type
     file: File
     method: Method
@@ -36,7 +36,9 @@ class QualifiedResolver(Resolver):
         """The type arguments of a base. None if its methods are not to be compared."""
 
     @abstractmethod
-    def overrider(self, inherited: Member, signature: Tokens, own: list[Member]) -> Member | None:
+    def overrider(
+        self, inherited: TypeMember, signature: Tokens, own: list[TypeMember]
+    ) -> TypeMember | None:
         """Which of a subtype's methods, all with one name, overrides an inherited one."""
 
     def scope_of(self, file: File) -> str:
@@ -86,11 +88,11 @@ class QualifiedResolver(Resolver):
     def overrides(self) -> Iterator[ResolvedSite]:
         """Find the unmarked methods that override one of a supertype in the corpus."""
         subtypes = [type_ for type_ in self.types if any(base.target for base in type_.bases)]
-        members: dict[Type, dict[str, list[Member]]] = {}
+        members: dict[Type, dict[str, list[TypeMember]]] = {}
         for type_ in with_ancestors(subtypes):
             members[type_] = defaultdict(list)
             for file, method in type_.methods():
-                members[type_][last_part(method.name)].append(Member(type_, file, method))
+                members[type_][last_part(method.name)].append(TypeMember(type_, file, method))
         declarers = Counter(name for own in members.values() for name in own)
         for subtype in subtypes:
             own = members[subtype]

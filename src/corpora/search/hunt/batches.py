@@ -27,13 +27,13 @@ _MUTANTS_ONE_BY_ONE = 25
 """The size of a batch for a tool that is started for each file."""
 
 
-class Inputs(NamedTuple):
+class HuntInputs(NamedTuple):
     tool: Tool
     files: Files
     mutants: Mapping[str, Mutant]
 
 
-class Batch(NamedTuple):
+class InputBatch(NamedTuple):
     """The real files of a corpus, or with `material` some mutants of them."""
 
     trials: Sequence[str]
@@ -42,16 +42,18 @@ class Batch(NamedTuple):
     syntax: Mapping[str, Syntax] = {}
     cut: bool = False
 
-    def inputs(self, tool: Tool) -> Inputs:
+    def inputs(self, tool: Tool) -> HuntInputs:
         paths = [file.path for file in tool.tree.files if file.regular]
         if self.material is None:
-            return Inputs(tool, {path: (tool.tree.root / path).read_bytes() for path in paths}, {})
+            return HuntInputs(
+                tool, {path: (tool.tree.root / path).read_bytes() for path in paths}, {}
+            )
         count = _MUTANTS_ONE_BY_ONE if tool.settings.uses("file") else _MUTANTS
         mutants = make_mutants(self.material, self.syntax, count, Random(self.seed), cut=self.cut)
         files = {path: mutant.text for path, mutant in mutants.items()}
         for path in filter(is_settings_file, paths):
             files[path] = (tool.tree.root / path).read_bytes()
-        return Inputs(tool.without_paths(), files, mutants)
+        return HuntInputs(tool.without_paths(), files, mutants)
 
 
 @dataclass
@@ -70,7 +72,7 @@ class Haul:
 
 def survey(seed: str, tool: Tool) -> Haul:
     """Run the tool on the real files, and take them apart. Raises ToolError if it does not work."""
-    files = Batch(()).inputs(tool).files
+    files = InputBatch(()).inputs(tool).files
     started = time.monotonic()
     first = run_apart(tool, files)
     haul = Haul([], len(first.read), ["report"], seconds=time.monotonic() - started)
@@ -99,7 +101,7 @@ def _require_working_tool(tool: Tool, files: Files, first: Seen) -> None:
         completed(run_side(tool.worker, tool.tree, tool.side))
 
 
-def examine(batch: Batch, tool: Tool) -> Haul:
+def examine(batch: InputBatch, tool: Tool) -> Haul:
     tool, files, mutants = batch.inputs(tool)
     haul, first = Haul(), None
     try:

@@ -11,7 +11,7 @@ from corpora.model.cases import ReducedCase
 from corpora.model.hunting import Bug
 from corpora.model.pins import Pin
 from corpora.model.results import portable
-from corpora.search.hunt.batches import Batch, Inputs, run_trial
+from corpora.search.hunt.batches import HuntInputs, InputBatch, run_trial
 from corpora.search.hunt.checks import Sighting, inputs_among
 from corpora.search.hunt.rewriting import with_rules
 from corpora.search.hunt.tidying import tidied
@@ -32,7 +32,7 @@ def _seen_again(tool: Tool, files: Files, wanted: Sighting, turns: int) -> Sight
     return None
 
 
-def investigate(batch: Batch, wanted: Sighting, tool: Tool) -> Bug | None:
+def investigate(batch: InputBatch, wanted: Sighting, tool: Tool) -> Bug | None:
     """The bug with a small case, or None if a fresh run does not show it."""
     inputs = batch.inputs(tool)
     hurried, tool = inputs.tool, replace(inputs.tool, deadline=float("inf"))
@@ -83,7 +83,7 @@ def _signature(sighting: Sighting) -> str:
 
 
 def _bug(
-    inputs: Inputs,
+    inputs: HuntInputs,
     sighting: Sighting,
     files: Files,
     candidates: int,

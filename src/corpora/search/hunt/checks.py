@@ -13,10 +13,10 @@ from corpora.model.kinds import matches
 from corpora.model.measurements import DEFECT_KINDS, Crash, Finding, Invocation, Measurement
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner.sides import completed
-from corpora.search.hunt.tools import CRASH_CODES, Answer, Files, Tool, only
+from corpora.search.hunt.tools import CRASH_CODES, Files, Tool, ToolAnswer, only
 from corpora.search.relations.experiments import EXPERIMENTS
-from corpora.search.relations.sandbox import Sandbox, TreeEntry
 from corpora.search.relations.verdicts import declared_relations
+from corpora.search.relations.workbench import FileToWrite, Workbench
 from corpora.system.files import scratch_folder
 from corpora.tool.reads import expected_files
 from corpora.tool.stderr import crash_in
@@ -68,7 +68,7 @@ class Seen:
     sightings: list[Sighting] = field(default_factory=list)
     read: set[str] = field(default_factory=set)
     """The files that the tool read, or was given if it is unknown which it read."""
-    answers: list[tuple[Files, Answer]] = field(default_factory=list)
+    answers: list[tuple[Files, ToolAnswer]] = field(default_factory=list)
     """The runs that ended well, each with its files."""
     runs: int = 0
 
@@ -139,7 +139,7 @@ def _run_part(tool: Tool, part: Files, trial: str, seen: Seen) -> bool:
     return True
 
 
-def _ending(crash: Crash, answer: Answer, files: Files, trial: str) -> list[Sighting]:
+def _ending(crash: Crash, answer: ToolAnswer, files: Files, trial: str) -> list[Sighting]:
     """A bad ending as a sighting, unless the tool only refused its input or quoted it."""
     invocations = answer.invocations if len(crash.files) == 1 else ()
     if crash.kind == "timeout":
@@ -153,7 +153,9 @@ def _ending(crash: Crash, answer: Answer, files: Files, trial: str) -> list[Sigh
     return []
 
 
-def _faults_in(answer: Answer, files: Files, paths: Sequence[str], trial: str) -> list[Sighting]:
+def _faults_in(
+    answer: ToolAnswer, files: Files, paths: Sequence[str], trial: str
+) -> list[Sighting]:
     """What a run that ended well still shows: crashes on single files, and admitted errors."""
     found = []
     for crash in answer.result.crashes:
@@ -168,7 +170,7 @@ def _faults_in(answer: Answer, files: Files, paths: Sequence[str], trial: str) -
     return found
 
 
-def _own_faults(answer: Answer, files: Files, trial: str) -> list[Sighting]:
+def _own_faults(answer: ToolAnswer, files: Files, trial: str) -> list[Sighting]:
     """The tool's own reports of an internal error. Words that it quotes from a file are none."""
     reports = []
     stderr = _COLOUR.sub("", answer.stderr)
@@ -231,10 +233,10 @@ def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
         invocations[:] = answer.invocations
         return completed(answer.result)
 
-    entries = [TreeEntry(path, "file", data) for path, data in files.items()]
+    entries = [FileToWrite(path, "file", data) for path, data in files.items()]
     try:
         with scratch_folder() as scratch:
-            sandbox = Sandbox(tool.tree, measure, scratch, entries)
+            sandbox = Workbench(tool.tree, measure, scratch, entries)
             if (comparison := EXPERIMENTS[name](sandbox, entries)) is None:
                 return None
             differing = comparison.differing()

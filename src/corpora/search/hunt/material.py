@@ -35,7 +35,7 @@ _PREAMBLE = re.compile(r"^package|^future_import|^php_tag|^preproc_include|^hash
 _NAME = re.compile(rb"\b(?!(?:import|from|as|type|use|using|static)\b)\w+")
 
 
-class Excerpt(NamedTuple):
+class Fragment(NamedTuple):
     """A few statements of a real file, with their imports and whatever encloses them."""
 
     path: str
@@ -46,7 +46,7 @@ class Excerpt(NamedTuple):
 class Place(NamedTuple):
     """A node of an excerpt, and its line in the real file."""
 
-    excerpt: Excerpt
+    excerpt: Fragment
     start: int
     end: int
     line: int
@@ -134,7 +134,7 @@ def gather(files: Mapping[str, bytes], findings: Iterable[Finding], random: Rand
         if isinstance(text, Skip) or (parsed := parse_bytes(text, language)) is None:
             continue
         room -= len(text)
-        _File(Excerpt(path, language, text), material, random).add(
+        _File(Fragment(path, language, text), material, random).add(
             parsed.root, reported.get(path, [])
         )
     return material
@@ -143,7 +143,7 @@ def gather(files: Mapping[str, bytes], findings: Iterable[Finding], random: Rand
 class _File:
     """Adds one file to the material."""
 
-    def __init__(self, whole: Excerpt, material: Material, random: Random) -> None:
+    def __init__(self, whole: Fragment, material: Material, random: Random) -> None:
         self._whole, self._material, self._random = whole, material, random
         self._syntax = material.syntax.setdefault(whole.language, Syntax())
 
@@ -175,7 +175,7 @@ class _File:
         return kept
 
     def _add_nodes(
-        self, nodes: Sequence["Node"], excerpt: Excerpt, shift: int
+        self, nodes: Sequence["Node"], excerpt: Fragment, shift: int
     ) -> dict[int, list[Place]]:
         """List every node under these, and give their places by line."""
         text, random = self._whole.text, self._random

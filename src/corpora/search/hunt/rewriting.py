@@ -12,7 +12,7 @@ from corpora.model.languages import language_of
 from corpora.search.hunt import edits
 from corpora.search.hunt.checks import Seen, Sighting, erased, run_apart
 from corpora.search.hunt.material import is_valid
-from corpora.search.hunt.tools import Answer, Files, Tool, only
+from corpora.search.hunt.tools import Files, Tool, ToolAnswer, only
 from corpora.search.reduce.outline import LANGUAGES, parse_bytes
 from corpora.search.relations.rewrites import COMMENT_MARKERS
 from corpora.tool.stderr import is_error
@@ -156,7 +156,7 @@ def with_rules(tool: Tool, files: Files, sighting: Sighting) -> Sighting:
     return sighting
 
 
-def _complaint(answer: Answer) -> str:
+def _complaint(answer: ToolAnswer) -> str:
     """The line in which `verify` says what is wrong, or "" if it passed."""
     result = answer.result
     if not (crash := result.failure or next(iter(result.crashes), None)):
@@ -210,7 +210,7 @@ def try_verify_tree(tool: Tool, files: Files) -> Iterator[Sighting]:
 
 
 def _culprits(
-    tool: Tool, files: Files, outputs: Files, whole: Answer, most: int
+    tool: Tool, files: Files, outputs: Files, whole: ToolAnswer, most: int
 ) -> Iterator[Sighting]:
     """Find an edit that fails `verify` alone. Then leave out its rule, and look for another."""
     expected = _EXCEPTION.findall(_complaint(whole))[:1]

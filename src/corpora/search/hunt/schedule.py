@@ -21,7 +21,7 @@ from corpora.runner.jobs import Job, Worker, attempt, builds_of
 from corpora.runner.pool import run_locally
 from corpora.runner.run import Run
 from corpora.runner.shards import parse_shard
-from corpora.search.hunt.batches import Batch, Haul, examine, survey
+from corpora.search.hunt.batches import Haul, InputBatch, examine, survey
 from corpora.search.hunt.cases import investigate
 from corpora.search.hunt.checks import Sighting
 from corpora.search.hunt.material import Material, Syntax
@@ -96,7 +96,7 @@ class Hunt:
         self._tried: Counter[str] = Counter()
         self._read: dict[Pin, int] = {}
         self._mutants = self._steps_shown = 0
-        self._suspects: dict[_Key, tuple[Job, Batch, Sighting]] = {}
+        self._suspects: dict[_Key, tuple[Job, InputBatch, Sighting]] = {}
         self._counts: Counter[_Key] = Counter()
         self._attempts: Counter[_Key] = Counter()
         self._unconfirmed: dict[_Key, str] = {}
@@ -161,13 +161,13 @@ class Hunt:
                 self._patience[task.pin] = 10 + 3 * haul.seconds
                 self._material[task.pin] = haul.material
                 self._read[task.pin] = haul.read
-                self._record(task, Batch(()), haul)
+                self._record(task, InputBatch(()), haul)
             elif task.pin not in self._failures:
                 self._late.add(task.pin.repo)
         self._investigate()
         for trial in rewrite_trials(self._settings):
             mine = self._usable()[self._shard - 1 :: self._shards]
-            self._examine([(job, Batch([trial])) for job in mine])
+            self._examine([(job, InputBatch([trial])) for job in mine])
 
     def _real_deadline(self, job: Job) -> float:
         return self._deadline + (self._settings.timeout if job is self._jobs[0] else 0)
@@ -189,10 +189,10 @@ class Hunt:
             if all(job.pin in self._failures for job in self._usable()):
                 return
 
-    def _batches(self) -> Iterator[tuple[Job, Batch]]:
+    def _batches(self) -> Iterator[tuple[Job, InputBatch]]:
         """Batches of mutants without end, and among the first, the relations on the real files."""
         relations = [name for name in declared_relations(self._settings) if name != "rerun"]
-        real = [(job, Batch([name])) for name in relations for job in self._usable()]
+        real = [(job, InputBatch([name])) for name in relations for job in self._usable()]
         syntax: dict[str, Syntax] = {}
         random = Random(self._seed)
         for job in self._usable():
@@ -211,11 +211,14 @@ class Hunt:
             job, cut = random.choice(jobs), number % 5 == 2
             further = random.choice(["rerun", *relations])
             trials = ["report"] if cut else ["report", *rewrites, further]
-            yield job, Batch(trials, f"{self._seed} {number}", self._material[job.pin], syntax, cut)
+            yield (
+                job,
+                InputBatch(trials, f"{self._seed} {number}", self._material[job.pin], syntax, cut),
+            )
             if real and number % 2:
                 yield real.pop(0)
 
-    def _examine(self, batches: Sequence[tuple[Job, Batch]]) -> None:
+    def _examine(self, batches: Sequence[tuple[Job, InputBatch]]) -> None:
         tasks = {}
         for job, batch in batches:
             deadline = self._deadline if batch.material else self._real_deadline(job)
@@ -228,7 +231,7 @@ class Hunt:
                     self._late.add(task.pin.repo)
         self._investigate()
 
-    def _record(self, job: Job, batch: Batch, haul: Haul) -> None:
+    def _record(self, job: Job, batch: InputBatch, haul: Haul) -> None:
         for trial in haul.trials:
             self._tried[trial] += haul.read if batch.material else self._read[job.pin]
         for sighting in haul.sightings:

@@ -35,7 +35,7 @@ class OutOfTime(BudgetSpent):
     """The hunt's time is up, so no further run may start."""
 
 
-class Answer(NamedTuple):
+class ToolAnswer(NamedTuple):
     """What one run gave, and all that it printed."""
 
     result: SideResult
@@ -104,17 +104,17 @@ class Tool:
         """The same for files that the corpus does not have, which `paths` would not name."""
         return replace(self, side=self.side._replace(definition=replace(self.definition, paths=())))
 
-    def report(self, files: Files | Tree, turn: int = 0) -> Answer:
+    def report(self, files: Files | Tree, turn: int = 0) -> ToolAnswer:
         """Run the measurer as it is configured. Each `turn` has a hash seed of its own."""
         return self._run(files, self.side._replace(turn=turn))
 
-    def rewrite(self, files: Files, *, safely: bool = False) -> Answer:
+    def rewrite(self, files: Files, *, safely: bool = False) -> ToolAnswer:
         """Let the tool change the files. Without `safely`, a preset applies unsafe fixes too."""
         words = _fixing_words(self.settings).get("safe" if safely else "all")
         command = _with_words(self.settings.command, words)
         return self._run(files, self.side, command=command, format="tree", ignore=[])
 
-    def list_fixes(self, files: Files) -> Answer | None:
+    def list_fixes(self, files: Files) -> ToolAnswer | None:
         """A run whose findings carry the edits that a rewrite would make, if there can be one."""
         settings = self.settings
         if settings.format != "tree":
@@ -130,7 +130,7 @@ class Tool:
         reading = {key: getattr(preset, key) for key in ("format", "fields", "default_kind")}
         return self._run(files, side, command=command, ignore=[], **reading)
 
-    def verify(self, files: Files, changed: Files) -> Answer:
+    def verify(self, files: Files, changed: Files) -> ToolAnswer:
         """Run `verify` on the files as if the tool had changed some, or on each of those."""
         command, extra = list(self.settings.verify or ()), {}
         if "original" in placeholders_in(command):
@@ -150,7 +150,7 @@ class Tool:
             file_timeout=self.settings.file_timeout,
         )
 
-    def _run(self, files: Files | Tree, side: Side, **changes: Any) -> Answer:
+    def _run(self, files: Files | Tree, side: Side, **changes: Any) -> ToolAnswer:
         if time.time() > self.deadline:
             raise OutOfTime
         settings = self.settings
@@ -173,7 +173,7 @@ class Tool:
             result = run_side(self.worker, self.tree, side, part=files, listener=invocations.append)
         else:
             result = Probe(self.worker, self.tree, side).fresh_result(files, invocations.append)
-        return Answer(result, invocations)
+        return ToolAnswer(result, invocations)
 
 
 def _with_words(command: list[Any] | None, words: Sequence[str] | None) -> list[list[str]]:

@@ -8,14 +8,14 @@ from functools import partial
 
 from corpora.model.measurements import Finding
 from corpora.search.relations import rewrites
-from corpora.search.relations.rewrites import ParsedFile, Rewrite
-from corpora.search.relations.sandbox import (
+from corpora.search.relations.rewrites import RewritableFile, Rewrite
+from corpora.search.relations.workbench import (
     CountComparison,
     Files,
-    Sandbox,
+    FileToWrite,
     Table,
-    TreeEntry,
     View,
+    Workbench,
     by_file,
     by_line,
     identity,
@@ -23,7 +23,7 @@ from corpora.search.relations.sandbox import (
     tabulate,
 )
 
-Experiment = Callable[[Sandbox, Files], CountComparison | None]
+Experiment = Callable[[Workbench, Files], CountComparison | None]
 
 _RERUNS = 3
 # Names that mean something to a language or its tools.
@@ -41,32 +41,34 @@ def _kinds(numbers: Table, paths: Collection[str] | None = None) -> set[str]:
 
 
 def _same(
-    sandbox: Sandbox, files: Files, *, elsewhere: bool = False, backwards: bool = False
+    bench: Workbench, files: Files, *, elsewhere: bool = False, backwards: bool = False
 ) -> CountComparison:
-    expected = tabulate(sandbox.unchanged(files), identity)
-    actual = tabulate(sandbox.measure(files, elsewhere=elsewhere, backwards=backwards), identity)
+    expected = tabulate(bench.unchanged(files), identity)
+    actual = tabulate(bench.measure(files, elsewhere=elsewhere, backwards=backwards), identity)
     return CountComparison(expected, actual, _kinds(expected))
 
 
-def _rerun(sandbox: Sandbox, files: Files) -> CountComparison:
+def _rerun(bench: Workbench, files: Files) -> CountComparison:
     """Measure several times, since a result that varies can match twice by chance."""
     for _ in range(_RERUNS):
-        if (comparison := _same(sandbox, files)).differing():
+        if (comparison := _same(bench, files)).differing():
             break
     return comparison
 
 
-def _creation_order(sandbox: Sandbox, files: Files) -> CountComparison | None:
-    return _same(sandbox, files, backwards=True) if len(files) > 1 else None
+def _creation_order(bench: Workbench, files: Files) -> CountComparison | None:
+    return _same(bench, files, backwards=True) if len(files) > 1 else None
 
 
-def _sources(files: Files) -> Iterator[tuple[TreeEntry, ParsedFile]]:
+def _sources(files: Files) -> Iterator[tuple[FileToWrite, RewritableFile]]:
     for file in files:
         if file.is_source and (source := rewrites.source_of(file.path, file.read())):
             yield file, source
 
 
-def _rewritten(files: Files, rewrite: Rewrite) -> tuple[list[TreeEntry], dict[str, ParsedFile]]:
+def _rewritten(
+    files: Files, rewrite: Rewrite
+) -> tuple[list[FileToWrite], dict[str, RewritableFile]]:
     """Apply a rewrite. Return all the files, and the original source of each edited one."""
     edits = {f.path: (old, new) for f, old in _sources(files) if (new := rewrite(old))}
     changed = [
@@ -75,22 +77,22 @@ def _rewritten(files: Files, rewrite: Rewrite) -> tuple[list[TreeEntry], dict[st
     return changed, {path: old for path, (old, _) in edits.items()}
 
 
-def _no_count_changes(rewrite: Rewrite, sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _no_count_changes(rewrite: Rewrite, bench: Workbench, files: Files) -> CountComparison | None:
     changed, edited = _rewritten(files, rewrite)
     if not edited:
         return None
-    expected = tabulate(sandbox.unchanged(files), by_file)
-    actual = tabulate(sandbox.measure(changed), by_file)
+    expected = tabulate(bench.unchanged(files), by_file)
+    actual = tabulate(bench.measure(changed), by_file)
     return CountComparison(expected, actual, _kinds(expected, edited))
 
 
-def _shifted_lines(sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _shifted_lines(bench: Workbench, files: Files) -> CountComparison | None:
     files = _without_links(files)
     changed, edited = _rewritten(files, rewrites.shifted)
     if not edited:
         return None
     tested_kinds = set()
-    before, after = sandbox.unchanged(files), sandbox.measure(changed)
+    before, after = bench.unchanged(files), bench.measure(changed)
     # What stays on the first line, although no code is there now, is about the whole file.
     staying = Counter(each[:4] for each in after.findings if each.line == 1)
 
@@ -106,21 +108,21 @@ def _shifted_lines(sandbox: Sandbox, files: Files) -> CountComparison | None:
     return CountComparison(tabulate(before, lower), tabulate(after, by_line), tested_kinds)
 
 
-def _non_source_file(sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _non_source_file(bench: Workbench, files: Files) -> CountComparison | None:
     """Add a text file that quotes a source file, both in the root and beside that file."""
     first = next((file for file, _ in _sources(files)), None)
     text = f"{rewrites.CODE_LIKE}\n".encode() + (first.read() if first else b"")
     folders = {"", posixpath.dirname(first.path) if first else ""}
     paths = {posixpath.join(folder, "corpora-audit-note.txt") for folder in folders}
-    notes = [TreeEntry(path, "file", text) for path in paths - {file.path for file in files}]
+    notes = [FileToWrite(path, "file", text) for path in paths - {file.path for file in files}]
     if not notes:
         return None
-    expected = tabulate(sandbox.unchanged(files), by_file)
-    actual = tabulate(sandbox.measure([*files, *notes]), by_file)
+    expected = tabulate(bench.unchanged(files), by_file)
+    actual = tabulate(bench.measure([*files, *notes]), by_file)
     return CountComparison(expected, actual, _kinds(expected))
 
 
-def _without_links(files: Files) -> list[TreeEntry]:
+def _without_links(files: Files) -> list[FileToWrite]:
     """Drop symlinks, which would repeat an edit under a second name or break on a move."""
     return [file for file in files if file.mode != "symlink"]
 
@@ -135,7 +137,7 @@ def _moved(view: View, place: Callable[[str], str]) -> View:
     return lambda finding: view(finding)._replace(path=place(finding.path))
 
 
-def _rename(sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _rename(bench: Workbench, files: Files) -> CountComparison | None:
     files = _without_links(files)
     taken = {file.path.casefold() for file in files}
     names = {
@@ -148,18 +150,18 @@ def _rename(sandbox: Sandbox, files: Files) -> CountComparison | None:
     if not names:
         return None
     renamed = _moved(by_line, lambda path: names.get(path, path))
-    expected = tabulate(sandbox.unchanged(files), renamed)
-    actual = sandbox.measure([f._replace(path=names.get(f.path, f.path)) for f in files])
+    expected = tabulate(bench.unchanged(files), renamed)
+    actual = bench.measure([f._replace(path=names.get(f.path, f.path)) for f in files])
     return CountComparison(
         expected, tabulate(actual, by_line), _kinds(expected, set(names.values()))
     )
 
 
-def _under(folder: str, files: Files) -> list[TreeEntry]:
+def _under(folder: str, files: Files) -> list[FileToWrite]:
     return [file._replace(path=f"{folder}/{file.path}") for file in _without_links(files)]
 
 
-def _add(sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _add(bench: Workbench, files: Files) -> CountComparison | None:
     """Split the source files into two trees, whose counts must add up. Both get the rest."""
     sources = [file.path for file in files if file.is_source]
     if len(sources) < 2:
@@ -168,25 +170,23 @@ def _add(sandbox: Sandbox, files: Files) -> CountComparison | None:
         _under(folder, [file for file in files if file.path not in others])
         for folder, others in (("one", set(sources[1::2])), ("two", set(sources[::2])))
     )
-    parts = [tabulate(sandbox.measure(part), by_file) for part in (one, two)]
-    actual = tabulate(sandbox.measure(one + two), by_file)
+    parts = [tabulate(bench.measure(part), by_file) for part in (one, two)]
+    actual = tabulate(bench.measure(one + two), by_file)
     return CountComparison(sum_tables(parts), actual, _kinds(parts[0]) & _kinds(parts[1]))
 
 
-def _double(sandbox: Sandbox, files: Files) -> CountComparison | None:
+def _double(bench: Workbench, files: Files) -> CountComparison | None:
     one, two = _under("one", files), _under("two", files)
-    single = sandbox.measure(one)
+    single = bench.measure(one)
     twin = _moved(by_file, lambda path: re.sub("^one(?=/|$)", "two", path))
     expected = sum_tables([tabulate(single, by_file), tabulate(single, twin)])
-    return CountComparison(
-        expected, tabulate(sandbox.measure(one + two), by_file), _kinds(expected)
-    )
+    return CountComparison(expected, tabulate(bench.measure(one + two), by_file), _kinds(expected))
 
 
-def _empty(sandbox: Sandbox, files: Files) -> CountComparison:
+def _empty(bench: Workbench, files: Files) -> CountComparison:
     """Measure an empty tree. Only kinds that the full tree has can make this hold."""
-    tested_kinds = _kinds(tabulate(sandbox.unchanged(files), by_file))
-    return CountComparison({}, tabulate(sandbox.measure([]), by_file), tested_kinds)
+    tested_kinds = _kinds(tabulate(bench.unchanged(files), by_file))
+    return CountComparison({}, tabulate(bench.measure([]), by_file), tested_kinds)
 
 
 EXPERIMENTS: dict[str, Experiment] = {

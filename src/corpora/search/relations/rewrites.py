@@ -43,7 +43,7 @@ _BINDS_NEXT = re.compile(r"^\s*(?:#|//|/\*|\*)|(?:\*/|\\)\s*$")
 _WIDTH = 72
 
 
-class ParsedFile(NamedTuple):
+class RewritableFile(NamedTuple):
     language: str
     mark: bytes
     lines: list[str]
@@ -59,10 +59,10 @@ class ParsedFile(NamedTuple):
         return self.mark + self.newline.join(self.lines).encode()
 
 
-Rewrite = Callable[[ParsedFile], ParsedFile | None]
+Rewrite = Callable[[RewritableFile], RewritableFile | None]
 
 
-def source_of(path: str, data: bytes) -> ParsedFile | None:
+def source_of(path: str, data: bytes) -> RewritableFile | None:
     """Split a file into lines. Skip PHP, which prints added text, and binary or huge files."""
     language = language_of(path)
     if language in (None, "php") or b"\0" in data or len(data) > limits.SOURCE_BYTES // 4:
@@ -76,10 +76,10 @@ def source_of(path: str, data: bytes) -> ParsedFile | None:
     lines = text.split(newline)
     if not text.strip() or any("\r" in line or "\n" in line for line in lines):
         return None
-    return ParsedFile(str(language), mark, lines, newline)
+    return RewritableFile(str(language), mark, lines, newline)
 
 
-def toggle_line_ends(source: ParsedFile) -> ParsedFile | None:
+def toggle_line_ends(source: RewritableFile) -> RewritableFile | None:
     """Swap LF and CRLF. Skip scripts, where CR would become part of the shebang."""
     if source.language not in _CRLF_SAFE or len(source.lines) < 2:
         return None
@@ -89,22 +89,22 @@ def toggle_line_ends(source: ParsedFile) -> ParsedFile | None:
     return source._replace(newline="\n" if source.newline == "\r\n" else "\r\n")
 
 
-def toggle_bom(source: ParsedFile) -> ParsedFile | None:
+def toggle_bom(source: RewritableFile) -> RewritableFile | None:
     """Add a byte order mark, or remove the one that is there."""
     if source.language not in _BOM_SAFE or source.header:
         return None
     return source._replace(mark=b"" if source.mark else codecs.BOM_UTF8)
 
 
-def shifted(source: ParsedFile) -> ParsedFile | None:
+def shifted(source: RewritableFile) -> RewritableFile | None:
     return _inserted(source, {source.header: [""] * SHIFT})
 
 
-def with_blank_lines(source: ParsedFile) -> ParsedFile | None:
+def with_blank_lines(source: RewritableFile) -> RewritableFile | None:
     return _inserted(source, {row: [""] for row in _insertion_rows(source)})
 
 
-def with_comments(source: ParsedFile) -> ParsedFile | None:
+def with_comments(source: RewritableFile) -> RewritableFile | None:
     """Repeat each statement in a comment above it, which doubles a text search's hits."""
     if source.language not in COMMENT_MARKERS:
         return None
@@ -126,12 +126,12 @@ def _comment_text(line: str) -> str:
     return re.sub(r"[^ -~]|\\|\?\?", "", code).strip()
 
 
-def _inserted(source: ParsedFile, above: dict[int, list[str]]) -> ParsedFile | None:
+def _inserted(source: RewritableFile, above: dict[int, list[str]]) -> RewritableFile | None:
     lines = [new for row, line in enumerate(source.lines) for new in (*above.get(row, ()), line)]
     return source._replace(lines=lines) if len(lines) > len(source.lines) else None
 
 
-def _parsed(source: ParsedFile) -> Parsed | None:
+def _parsed(source: RewritableFile) -> Parsed | None:
     parsed = parse("\n".join(source.lines).encode(), source.language)
     return parsed if isinstance(parsed, Parsed) and not parsed.root.has_error else None
 
@@ -146,7 +146,7 @@ def _nodes(root: "Node") -> Iterator["Node"]:
             pending += node.named_children
 
 
-def _has_multiline_string(source: ParsedFile) -> bool:
+def _has_multiline_string(source: RewritableFile) -> bool:
     """Tell whether a C# file may have a line end inside a string's value."""
     if not any('@"' in line or '@$"' in line or '"""' in line for line in source.lines):
         return False
@@ -158,7 +158,7 @@ def _has_multiline_string(source: ParsedFile) -> bool:
     )
 
 
-def _insertion_rows(source: ParsedFile) -> list[int]:
+def _insertion_rows(source: RewritableFile) -> list[int]:
     """List the rows to insert above: each statement, or only the top if there is no grammar."""
     header, lines = source.header, source.lines
     if source.language not in _PARSED:

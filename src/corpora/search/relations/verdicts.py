@@ -12,7 +12,13 @@ from corpora.model.text import counted, some
 from corpora.model.trees import Tree
 from corpora.search.narrowing import narrow
 from corpora.search.relations.experiments import EXPERIMENTS, Experiment
-from corpora.search.relations.sandbox import CountComparison, CountKey, Measure, Sandbox, TreeEntry
+from corpora.search.relations.workbench import (
+    CountComparison,
+    CountKey,
+    FileToWrite,
+    Measure,
+    Workbench,
+)
 from corpora.system.files import scratch_folder
 
 MOST_TRIES = 48
@@ -34,19 +40,19 @@ def audit(tree: Tree, subject: str, declared: Declared, measure: Measure) -> lis
     """Check each declared relation. Raise if the unchanged tree cannot be measured."""
     verdicts = []
     with scratch_folder() as scratch:
-        sandbox = Sandbox(tree, measure, scratch)
-        compare = cache(lambda name: EXPERIMENTS[name](sandbox, sandbox.files))
+        bench = Workbench(tree, measure, scratch)
+        compare = cache(lambda name: EXPERIMENTS[name](bench, bench.files))
         for name in (name for name in EXPERIMENTS if name in declared):
             verdict = RelationVerdict(name, subject, "unknown")
             try:
-                verdicts.append(_check_relation(verdict, sandbox, declared, compare))
+                verdicts.append(_check_relation(verdict, bench, declared, compare))
             except ToolError as error:
                 verdicts.append(verdict._replace(outcome="failed", detail=str(error)))
     return verdicts
 
 
 def _check_relation(
-    verdict: RelationVerdict, sandbox: Sandbox, declared: Declared, compare: Compare
+    verdict: RelationVerdict, bench: Workbench, declared: Declared, compare: Compare
 ) -> RelationVerdict:
     def claimed(kind: str, relation: str = verdict.name) -> bool:
         return any(matches(kind, glob) for glob in declared.get(relation, ()))
@@ -60,7 +66,7 @@ def _check_relation(
         unsteady = again.differing() if again else ()
         varying = {key.kind for key in unsteady if claimed(key.kind, "rerun")}
         if steady := [key for key in differing if key.kind not in varying]:
-            return _violated(verdict, sandbox, comparison, steady)
+            return _violated(verdict, bench, comparison, steady)
         kinds = some(sorted({key.kind for key in differing}), 3)
         return verdict._replace(detail=f"{kinds} varies from run to run with no change at all.")
     if tested_kinds := sum(map(claimed, comparison.tested_kinds)):
@@ -72,7 +78,7 @@ def _check_relation(
 
 def _violated(
     verdict: RelationVerdict,
-    sandbox: Sandbox,
+    bench: Workbench,
     comparison: CountComparison,
     keys: Sequence[CountKey],
 ) -> RelationVerdict:
@@ -84,22 +90,22 @@ def _violated(
     if verdict.name == "empty":
         return verdict
     own = [key for key in keys if key.kind == keys[0].kind]
-    return verdict._replace(witness=_witness(EXPERIMENTS[verdict.name], sandbox, comparison, own))
+    return verdict._replace(witness=_witness(EXPERIMENTS[verdict.name], bench, comparison, own))
 
 
 def _witness(
-    experiment: Experiment, sandbox: Sandbox, comparison: CountComparison, keys: Sequence[CountKey]
+    experiment: Experiment, bench: Workbench, comparison: CountComparison, keys: Sequence[CountKey]
 ) -> Witness:
     """Find a small set of files that still shows a difference in the kind of these keys."""
     difference, tries = comparison.at(keys[0]), 0
 
-    def shows(files: list[TreeEntry]) -> bool:
+    def shows(files: list[FileToWrite]) -> bool:
         nonlocal difference, tries
         tries += 1
         if not files or tries > MOST_TRIES:
             return False
         try:
-            smaller = experiment(sandbox, files)
+            smaller = experiment(bench, files)
         except ToolError:  # Part of a project may be no project to the tool.
             return False
         for key in smaller.differing() if smaller else ():
@@ -109,6 +115,6 @@ def _witness(
         return False
 
     named = {key.path for key in keys}
-    suspect = [file for file in sandbox.files if file.path in named][:1]
-    files = narrow(sandbox.files, shows, suspect)
+    suspect = [file for file in bench.files if file.path in named][:1]
+    files = narrow(bench.files, shows, suspect)
     return Witness(tuple(file.path for file in files), difference, tries <= MOST_TRIES)

@@ -26,9 +26,9 @@ from corpora.tool.formats.sarif_objects import (
     Message,
     PhysicalLocation,
     Region,
-    Result,
     RuleDescriptor,
     RuleReference,
+    SarifResult,
     SarifRun,
     decoded,
 )
@@ -113,13 +113,13 @@ def _reduce(with_detail: bool, shared: Callable[[Any], Any], raw: Any) -> _Reduc
     """None for a result that reports no problem. `shared` gives one object for equal values."""
     malformed = []
     try:
-        result = decoded(raw, Result)
+        result = decoded(raw, SarifResult)
     except ValidationError:
         # A malformed detail does not spoil the finding, and a change in it must still show.
         for key in ("relatedLocations", "codeFlows", "fixes"):
             if type(raw) is dict and key in raw:
                 malformed.append(f"\n{key}: {as_detail(raw.pop(key))}")
-        result = decoded(raw, Result)
+        result = decoded(raw, SarifResult)
     if result.kind in _NO_PROBLEM or result.baseline_state == "absent":
         return None
     for suppression in result.suppressions:

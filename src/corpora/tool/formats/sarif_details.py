@@ -10,10 +10,10 @@ from corpora.tool.fields import as_detail
 from corpora.tool.fixes import new_edit
 from corpora.tool.formats.sarif_objects import (
     ArtifactLocation,
-    Location,
     ProposedFix,
     Region,
-    Result,
+    SarifLocation,
+    SarifResult,
 )
 
 Pieces = list[str | ArtifactLocation]
@@ -21,7 +21,7 @@ Pieces = list[str | ArtifactLocation]
 Edits = list[tuple[ArtifactLocation, Edit]]
 
 
-def details_of(result: Result) -> tuple[Pieces, Edits]:
+def details_of(result: SarifResult) -> tuple[Pieces, Edits]:
     """The detail of a result, and the edits of its first fix. Further fixes are alternatives."""
     pieces: Pieces = []
     for location in result.locations[1:]:
@@ -42,7 +42,7 @@ def details_of(result: Result) -> tuple[Pieces, Edits]:
     return pieces, edits
 
 
-def _location(name: str, location: Location) -> Pieces:
+def _location(name: str, location: SarifLocation) -> Pieces:
     physical, message = location.physical_location, _text(location.message)
     if physical is None:
         return [f"\n{name}: {message}".rstrip()]

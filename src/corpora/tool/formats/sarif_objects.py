@@ -43,13 +43,13 @@ class PhysicalLocation(Object, frozen=True):
     region: Region = Region()
 
 
-class Location(Object, frozen=True):
+class SarifLocation(Object, frozen=True):
     physical_location: PhysicalLocation | None = None
     message: Any = None
 
 
 class FlowStep(Object, frozen=True):
-    location: Location = Location()
+    location: SarifLocation = SarifLocation()
 
 
 class ThreadFlow(Object, frozen=True):
@@ -65,14 +65,14 @@ class Content(Object, frozen=True):
     binary: str = ""
 
 
-class Replacement(Object, frozen=True):
+class SarifReplacement(Object, frozen=True):
     deleted_region: Region = Region()
     inserted_content: Content = Content()
 
 
 class ArtifactChange(Object, frozen=True):
     artifact_location: ArtifactLocation = ArtifactLocation()
-    replacements: tuple[Replacement, ...] = ()
+    replacements: tuple[SarifReplacement, ...] = ()
 
 
 class ProposedFix(Object, frozen=True):
@@ -101,16 +101,16 @@ class Provenance(Object, frozen=True):
     invocation_index: int = -1
 
 
-class Result(Object, frozen=True):
+class SarifResult(Object, frozen=True):
     rule_id: str = ""
     rule_index: int = -1
     rule: RuleReference | None = None
     kind: str = "fail"
     level: str = ""
     message: Message = Message()
-    locations: tuple[Location, ...] = ()
+    locations: tuple[SarifLocation, ...] = ()
     analysis_target: ArtifactLocation = ArtifactLocation()
-    related_locations: tuple[Location, ...] = ()
+    related_locations: tuple[SarifLocation, ...] = ()
     code_flows: tuple[CodeFlow, ...] = ()
     fixes: tuple[ProposedFix, ...] = ()
     suppressions: tuple[Suppression, ...] = ()

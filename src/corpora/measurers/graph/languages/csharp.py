@@ -20,7 +20,7 @@ from corpora.measurers.graph.facts import (
     in_order,
 )
 from corpora.measurers.graph.hierarchy import Base, Type
-from corpora.measurers.graph.qualified import Member, QualifiedResolver, may_be_same
+from corpora.measurers.graph.qualified import QualifiedResolver, TypeMember, may_be_same
 from corpora.measurers.graph.resolution import last_part
 from corpora.measurers.graph.signatures import (
     Arguments,
@@ -230,7 +230,9 @@ class CSharpResolver(QualifiedResolver):
             return None
         return tuple(self.tokens(base.file, owner, each) for each in base.arguments)
 
-    def overrider(self, inherited: Member, signature: Tokens, own: list[Member]) -> Member | None:
+    def overrider(
+        self, inherited: TypeMember, signature: Tokens, own: list[TypeMember]
+    ) -> TypeMember | None:
         if inherited.method.access == "explicit" or own[0].owner.form == "interface":
             return None
         interface = last_part(inherited.owner.name)

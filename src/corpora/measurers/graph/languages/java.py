@@ -18,7 +18,7 @@ from corpora.measurers.graph.facts import (
     in_order,
 )
 from corpora.measurers.graph.hierarchy import Base, Type
-from corpora.measurers.graph.qualified import Member, QualifiedResolver, may_be_same
+from corpora.measurers.graph.qualified import QualifiedResolver, TypeMember, may_be_same
 from corpora.measurers.graph.signatures import (
     Arguments,
     Scope,
@@ -167,7 +167,9 @@ class JavaResolver(QualifiedResolver):
             return ((_INFERRED,),) * len(bounds)
         return tuple(self.tokens(base.file, owner, each) for each in base.arguments) or bounds
 
-    def overrider(self, inherited: Member, signature: Tokens, own: list[Member]) -> Member | None:
+    def overrider(
+        self, inherited: TypeMember, signature: Tokens, own: list[TypeMember]
+    ) -> TypeMember | None:
         subtype, package = own[0].owner, inherited.file.facts.package
         if inherited.method.access == "package" and package != subtype.file.facts.package:
             return None

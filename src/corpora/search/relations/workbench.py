@@ -18,7 +18,7 @@ Measure = Callable[[Tree], Measurement]
 """The measurer under test. It keeps no result from one call to the next."""
 
 
-class TreeEntry(NamedTuple):
+class FileToWrite(NamedTuple):
     """A file to write into a tree. `content` is its bytes, or the path to copy it from."""
 
     path: str
@@ -33,15 +33,15 @@ class TreeEntry(NamedTuple):
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
 
-Files = Sequence[TreeEntry]
+Files = Sequence[FileToWrite]
 
 
-class Sandbox:
+class Workbench:
     def __init__(
         self, tree: Tree, measure: Measure, scratch: Path, files: Files | None = None
     ) -> None:
         """`files` take the place of the tree's own."""
-        own = [TreeEntry(file.path, file.mode, tree.root / file.path) for file in tree.files]
+        own = [FileToWrite(file.path, file.mode, tree.root / file.path) for file in tree.files]
         self.files = own if files is None else list(files)
         self._name = tree.root.name or "corpus"
         self._pin, self._measure, self._scratch = tree.pin, measure, scratch
@@ -67,7 +67,7 @@ class Sandbox:
             remove_tree(self._scratch / "lab")
 
 
-def _write_file(root: Path, file: TreeEntry) -> TreeFile:
+def _write_file(root: Path, file: FileToWrite) -> TreeFile:
     target = root / file.path
     target.parent.mkdir(parents=True, exist_ok=True)
     if file.mode == "submodule":
