@@ -162,7 +162,7 @@ def test_a_setting_beats_what_a_preset_implies(project):
 
 def test_auto_does_not_ask_a_command_for_a_language_that_has_no_files(project):
     documents = sound()
-    documents.entry("c/spare")["language"] = "markdown"
+    documents.entry("c/spare").update(language="markdown", locked=True)
     measurer = 'measurer = "t"\nmeasurers.t = { command = ["t"], format = "text" }'
     documents.save(project, configuration=f'languages = "auto"\n{measurer}')
     assert [each.group for each in corpora.check().languages] == ["go", "python"]

@@ -220,7 +220,13 @@ def test_a_cluster_finds_and_reduces_a_bug_of_the_mutants(project, hunt, cluster
 def test_an_interrupt_gives_the_results_so_far(project):
     configure(project, each_file("assert 'global' not in text"))
     command = [*COMMAND, "hunt", "--json", "--jobs", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A shell starts its background jobs with SIGINT ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         assert b"found bug-" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         report = json.loads(process.communicate(timeout=60)[0])
