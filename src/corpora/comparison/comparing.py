@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 from corpora.comparison.diffing import diff, differing_codes, files_read, printed_only_by
-from corpora.comparison.excerpts import with_excerpts
+from corpora.comparison.equal_records import without_equal_records
+from corpora.comparison.excerpts import quoted_from, with_excerpts, with_links
 from corpora.comparison.running import (
     JobResult,
     JobWork,
     Repeats,
     failure_of_job,
     job_results,
+    run_sides,
     suggesting_isolation,
 )
 from corpora.comparison.verdicts import stored_verdicts, with_outcomes
@@ -32,8 +35,9 @@ from corpora.model.measurements import Finding
 from corpora.model.pins import Failure
 from corpora.model.results import SideResult, exact, in_order, is_count
 from corpora.model.timings import Usage
-from corpora.runner.jobs import Job
+from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import Run
+from corpora.runner.sides import run_side
 
 
 class OldSide(NamedTuple):
@@ -67,10 +71,12 @@ def plan(
     timings: bool,
     work: JobWork,
     context: int | None,
+    *,
+    isolate: bool,
 ) -> Plan:
     tolerances = {job.definition("new").settings.tolerance.model_dump_json() for job in jobs}
     repeats = Repeats(sides.repeat, timings)
-    own, stamp = run.shard(jobs, sides, sorted(tolerances), repeats, work.__name__)
+    own, stamp = run.shard(jobs, sides, sorted(tolerances), repeats, isolate)
     return Plan(sides, own, stamp, repeats, work, context)
 
 
@@ -81,7 +87,9 @@ def compare_jobs(
     refused: Sequence[Failure] = (),
 ) -> DiffResult:
     """Compare each corpus with its old side. Those `refused` are not even run."""
-    corpora, failures, skipped = [], list(refused), {failure.pin for failure in refused}
+    quoted: list[CorpusDiff] = []
+    unquoted: list[CorpusDiff] = []
+    failures, skipped = list(refused), {failure.pin for failure in refused}
     jobs = [job for job in planned.jobs if job.pin not in skipped]
     verdicts = stored_verdicts(
         run.workspace, planned.sides.measurer, (job.pin.repo for job in jobs)
@@ -96,13 +104,34 @@ def compare_jobs(
             if isinstance(old, Failure):
                 failures.append(old)
                 continue
-            corpus = compare_corpus(job, old, result)
-            corpora.append(_timed(corpus, result) if planned.repeats.timings else corpus)
+            corpus = result.compared or compare_corpus(job, old, result)
+            if planned.repeats.timings:
+                corpus = _timed(corpus, result)
+            if result.compared:
+                quoted.append(with_links(run, corpus))
+            else:
+                unquoted.append(corpus)
             if failure:
                 failures.append(failure)
-        quoted = with_excerpts(run, corpora, planned.context)
+        quoted += with_excerpts(run, unquoted, planned.context)
         stamp = planned.stamp.model_dump() if planned.stamp else None
         return with_outcomes(summarise(planned.sides, quoted, failures, stamp), verdicts)
+
+
+def compare_sides(context: int | None, repeats: Repeats, worker: Worker, job: Job) -> JobResult:
+    """Run an old and a new side, and find and quote what differs while the tree is open."""
+    # Repeated runs are compared with each other, and the result of a commit is stored whole.
+    is_stored = any(side.build and side.build.source.commit for side in job.sides)
+    unparsed = repeats.runs == 1 and not is_stored
+    with worker.open(job) as entry:
+        run_once = partial(run_side, worker, entry.tree, usage=repeats.timings, unparsed=unparsed)
+        result = run_sides(job, run_once, repeats, worker.cores, entry.warnings)
+        sides = without_equal_records(result.sides["old"], result.sides["new"])
+        result = result._replace(sides=sides)
+        corpus = compare_corpus(job, old_side_of_job(job, result), result)
+        corpus = quoted_from(entry.tree, worker.spread, corpus, context)
+    sides = {name: replace(sides[name], findings=(), flaky=(), outputs=None) for name in sides}
+    return result._replace(sides=sides, compared=corpus)
 
 
 def details_are_alike(job: Job) -> bool:
@@ -142,8 +171,8 @@ def compare_corpus(job: Job, before: OldSide, result: JobResult) -> CorpusDiff:
             endings[name] = [each._replace(report="", log=None, last_read=None) for each in crashes]
     return CorpusDiff(
         job.pin,
-        old_findings=len(old.findings),
-        new_findings=len(new.findings),
+        old_findings=len(old.findings) + old.set_aside,
+        new_findings=len(new.findings) + new.set_aside,
         changes=changes,
         run_changes=difference.run_changes,
         patch=difference.patch,

@@ -1,22 +1,20 @@
 """Permalinks and source lines for the changes that can be shown. No link holds a token.
 
-A job of its own reads the lines, since a cluster's workers share no disk with the parent. It is
-asked only for those places, so no tree travels.
+A job that compares two sides quotes its own corpus. Otherwise a job of its own reads the lines,
+since a cluster's workers share no disk with the parent. It is asked only for the wanted places.
 """
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import quote
 
 from corpora.cache.verification import use_files
-from corpora.comparison.sites import SourceText
+from corpora.comparison.source_lines import WantedFile, read_files
 from corpora.documents.urls import parse_url
 from corpora.errors import UsageError
 from corpora.model.differences import (
@@ -28,6 +26,7 @@ from corpora.model.differences import (
     Site,
     place_of,
 )
+from corpora.model.measurements import Spread, in_process
 from corpora.model.options import Options
 from corpora.model.progress import Progress
 from corpora.model.results import portable
@@ -35,7 +34,6 @@ from corpora.model.text import some
 from corpora.model.trees import Tree
 from corpora.runner.jobs import Job, Worker
 from corpora.runner.run import Run, open_run
-from corpora.syntax.sources import read_source
 
 
 class _Forge(NamedTuple):
@@ -83,19 +81,25 @@ MOST_EXAMINED = 50_000
 """How many changes of one corpus get a site, without which a change cannot be judged."""
 _QUOTED = 50
 """How many changes of each other kind and status have their line quoted all the same."""
-_WIDTH = 160
+_FILES_IN_A_BATCH = 20
 _Wanted = Mapping[str, Mapping[int, Collection[int]]]
 """Line numbers, by path and then by cell. Outside a notebook the cell is 0."""
 _Lines = dict[tuple[str, int], dict[int, str]]
+
+
+class _Request(NamedTuple):
+    """What to read of one corpus."""
+
+    wanted: _Wanted
+    context: int | None
+    examined: Sequence[Change]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Quoting(Job):
     """A job that carries its own places, so that a worker is not sent those of every corpus."""
 
-    wanted: _Wanted
-    reach: int
-    examined: Sequence[Change]
+    request: _Request
 
 
 def check_context(context: int | None) -> None:
@@ -112,27 +116,39 @@ def with_excerpts(run: Run, corpora: Sequence[CorpusDiff], context: int | None) 
     licences = {entry.pin: entry.license for entry in run.manifest.corpora}
     jobs = []
     for corpus in corpora:
-        examined, quoted = _chosen(corpus)
-        findings = [each.finding for each in (quoted if context is None else corpus.changes)]
-        findings += [
-            each.finding for each in corpus.flaky[: None if context is not None else _QUOTED]
-        ]
-        wanted = _by_file({place_of(finding) for finding in findings if finding.path})
-        if wanted and corpus.pin in licences:
-            job = run.job(corpus.pin, licences[corpus.pin])
-            jobs.append(_Quoting(**vars(job), wanted=wanted, reach=context or 0, examined=examined))
+        request = _request(corpus, context)
+        if request.wanted and corpus.pin in licences:
+            jobs.append(
+                _Quoting(**vars(run.job(corpus.pin, licences[corpus.pin])), request=request)
+            )
     if not jobs:
         return list(corpora)
-    results, failures = run.each("Quoting", _read_lines, jobs)
+    results, failures = run.each("Quoting", _read_for_job, jobs)
     saved = {each.pin for each in corpora if each.excerpts}
     for failure in failures:
         how = "with the saved source lines" if failure.pin in saved else "without source lines"
         run.progress.note(f"{failure.pin.repo} is shown {how}: {failure.message}")
-    found = {job.pin: (job, *results[job]) for job in jobs if job in results}
+    found = {job.pin: (job.request, *results[job]) for job in jobs if job in results}
     return [
-        _quoted(run, each, context, *found[each.pin]) if each.pin in found else each
+        with_links(run, _quoted(each, *found[each.pin])) if each.pin in found else each
         for each in corpora
     ]
+
+
+def quoted_from(tree: Tree, spread: Spread, corpus: CorpusDiff, context: int | None) -> CorpusDiff:
+    """As `with_excerpts`, for a job that holds the verified tree. The links are left out."""
+    request = _request(corpus, context)
+    return _quoted(corpus, request, *_read(tree, spread, request)) if request.wanted else corpus
+
+
+def with_links(run: Run, corpus: CorpusDiff) -> CorpusDiff:
+    remote, sha = run.workspace.committed_url(corpus.pin.repo), corpus.pin.sha
+    excerpts = {}
+    for place, excerpt in corpus.excerpts.items():
+        # A forge has no anchor for a line of a cell.
+        line = 0 if place[2:] else place[1]
+        excerpts[place] = excerpt._replace(url=permalink(remote, sha, place[0], line))
+    return replace(corpus, excerpts=excerpts)
 
 
 def quoted_again(corpora: Sequence[CorpusDiff], context: int, options: Options) -> list[CorpusDiff]:
@@ -167,6 +183,14 @@ def quoted_again(corpora: Sequence[CorpusDiff], context: int, options: Options) 
     ]
 
 
+def _request(corpus: CorpusDiff, context: int | None) -> _Request:
+    examined, quoted = _chosen(corpus)
+    findings = [each.finding for each in (quoted if context is None else corpus.changes)]
+    findings += [each.finding for each in corpus.flaky[: _QUOTED if context is None else None]]
+    places = {place_of(finding) for finding in findings if finding.path}
+    return _Request(_by_file(places), context, examined)
+
+
 def _chosen(corpus: CorpusDiff) -> tuple[list[Change], list[Change]]:
     """The changes to examine, which are those of the rarest kinds, and those to quote."""
     examined: list[Change] = []
@@ -187,98 +211,50 @@ def _by_file(places: Collection[Place]) -> _Wanted:
 
 
 def _quoted(
-    run: Run,
-    corpus: CorpusDiff,
-    context: int | None,
-    job: _Quoting,
-    found: _Lines,
-    sites: Sequence[Site | None],
+    corpus: CorpusDiff, request: _Request, found: _Lines, sites: Sequence[Site | None]
 ) -> CorpusDiff:
-    pin = corpus.pin
-    remote = run.workspace.committed_url(pin.repo)
+    context = request.context
     excerpts: dict[Place, Excerpt] = {}
     for (path, cell), lines in found.items():
-        for line in job.wanted[path][cell]:
-            # A forge has no anchor for a line of a cell.
-            url = permalink(remote, pin.sha, path, 0 if cell else line)
+        for line in request.wanted[path][cell]:
             text = lines[line].strip().replace("\t", " ") if line in lines else None
-            excerpts[(path, line, cell) if cell else (path, line)] = Excerpt(url, text)
+            excerpts[(path, line, cell) if cell else (path, line)] = Excerpt(None, text)
     sources = {} if context is None else {key: found[key] for key in sorted(found) if found[key]}
-    site_of = dict(zip(map(id, job.examined), sites, strict=True))
+    site_of = dict(zip(map(id, request.examined), sites, strict=True))
     changes = [c._replace(site=site_of[id(c)]) if id(c) in site_of else c for c in corpus.changes]
     return replace(corpus, changes=changes, excerpts=excerpts, context=context, sources=sources)
 
 
-@contextmanager
-def _tree(worker: Worker, job: _Quoting) -> Iterator[Tree]:
-    """A tree in which the wanted files are verified. To verify all of it again would be slow."""
-    with use_files(worker.cache, job.pin, job.wanted.keys()) as tree:
-        if tree:
-            yield tree
-            return
-    with worker.open(job) as entry:
-        yield entry.tree
-
-
-def _read_lines(worker: Worker, job: Job) -> tuple[_Lines, list[Site | None]]:
-    """The lines at each wanted place that is in a pinned file, and the site of each change."""
+def _read_for_job(worker: Worker, job: Job) -> tuple[_Lines, list[Site | None]]:
     assert isinstance(job, _Quoting)
+    # Only the wanted files are verified, since to verify the whole tree again would be slow.
+    with use_files(worker.cache, job.pin, job.request.wanted.keys()) as tree:
+        if tree:
+            return _read(tree, worker.spread, job.request)
+    with worker.open(job) as entry:
+        return _read(entry.tree, worker.spread, job.request)
+
+
+def _read(tree: Tree, spread: Spread, request: _Request) -> tuple[_Lines, list[Site | None]]:
+    """The lines at each wanted place that is in a pinned file, and the site of each change."""
+    numbers_of: defaultdict[str, list[int]] = defaultdict(list)
+    for number, change in enumerate(request.examined):
+        numbers_of[change.finding.path].append(number)
+    files = []
+    for file in tree.files:
+        if cells := request.wanted.get(path := portable(file.path)):
+            changes = [request.examined[number] for number in numbers_of[path]]
+            location = tree.root / file.path if file.regular else None
+            files.append(WantedFile(path, location, cells, request.context or 0, changes))
+    batches = [files[at : at + _FILES_IN_A_BATCH] for at in range(0, len(files), _FILES_IN_A_BATCH)]
+    read = (spread if len(batches) > 1 else in_process)(read_files, batches)
     found: _Lines = {}
-    sites: list[Site | None] = [None] * len(job.examined)
-    numbers_of = defaultdict(list)
-    for number, change in enumerate(job.examined):
-        numbers_of[change.finding.path, change.finding.cell].append(number)
-    with _tree(worker, job) as tree:
-        for file in tree.files:
-            path = portable(file.path)
-            if not (cells := job.wanted.get(path)):
-                continue
-            text = _text_of(tree.root / file.path) if file.regular else ""
-            texts = dict(enumerate([text, *(_cells(text) if any(cells) else ())]))
-            for cell, lines in cells.items():
-                source = SourceText(path, texts.get(cell, ""), cell)
-                found[path, cell] = _around(source.text.replace("\r\n", "\n"), lines, job.reach)
-                for number in numbers_of.pop((path, cell), ()):
-                    sites[number] = source.site_of(job.examined[number])
-    for numbers in numbers_of.values():  # These name no file of the corpus, and so no code.
-        for number in numbers:
-            finding = job.examined[number].finding
-            sites[number] = Site("", f"{finding.line}:{finding.column}")
+    sites: list[Site | None] = [None] * len(request.examined)
+    for wanted, (lines, own) in zip(files, chain.from_iterable(read), strict=True):
+        found |= {(wanted.path, cell): lines[cell] for cell in lines}
+        for number, site in zip(numbers_of.pop(wanted.path), own, strict=True):
+            sites[number] = site
+    for number in chain.from_iterable(numbers_of.values()):
+        finding = request.examined[number].finding  # It names no file of the corpus, so no code.
+        sites[number] = Site("", f"{finding.line}:{finding.column}")
     return found, sites
-
-
-def _text_of(file: Path) -> str:
-    """CRLF stays, since a fix may count its characters."""
-    source = read_source(str(file))
-    if not isinstance(source, bytes):
-        return ""
-    text = source.decode()
-    return (
-        text.replace("\n", "\r\n") if file.read_bytes().count(b"\r\n") == text.count("\n") else text
-    )
-
-
-def _cells(notebook: str) -> list[str]:
-    """The source of every cell of a Jupyter notebook, whether it holds code or not."""
-    try:
-        return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return []
-
-
-def _around(text: str, numbers: Collection[int], reach: int) -> dict[int, str]:
-    lines = text.removesuffix("\n").split("\n") if text else []
-    near = {
-        each
-        for number in numbers
-        if 0 < number <= len(lines)
-        for each in range(max(1, number - reach), min(len(lines), number + reach) + 1)
-    }
-    return {number: _clipped(lines[number - 1].rstrip()) for number in sorted(near)}
-
-
-def _clipped(line: str) -> str:
-    """Indentation does not count towards the width, unless it is wider than that itself."""
-    body = line.lstrip()
-    indentation = line[: min(len(line) - len(body), _WIDTH)]
-    return indentation + (body if len(body) <= _WIDTH else f"{body[: _WIDTH - 3]}...")

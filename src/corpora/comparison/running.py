@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from corpora.comparison.diffing import settle
 from corpora.errors import UsageError, crash_error
+from corpora.model.differences import CorpusDiff
 from corpora.model.measurements import CRASH_KINDS, UNKNOWN_READS, Crash
 from corpora.model.options import Options
 from corpora.model.pins import Failure
@@ -36,6 +37,8 @@ class JobResult(NamedTuple):
     """By side, the crashes whose files were left out of every side's run."""
     advice: str = ""
     """What to tell the user beside a failure."""
+    compared: CorpusDiff | None = None
+    """What differs, if the job has found that out itself. The sides then hold no findings."""
 
     @property
     def left_out(self) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -150,6 +150,22 @@ UNKNOWN_READS = (
 )
 
 
+class Unparsed(NamedTuple):
+    """Findings that are still records in a tool's output.
+
+    Two records with one digest give equal findings, if their outputs have one `reader` and agree
+    on the `paths` that both hold.
+    """
+
+    digests: Sequence[bytes]
+    reader: str
+    """The settings that decide how a record is read."""
+    paths: Mapping[str, str]
+    """What each path in the records becomes in a finding."""
+    parse: Callable[[Iterable[int]], Sequence[Finding]]
+    """Gives the findings of the records with these numbers."""
+
+
 @dataclass(frozen=True)
 class Measurement:
     """One complete run of a measurer on a tree. A run that fails raises instead."""
@@ -161,6 +177,8 @@ class Measurement:
     counts_by_language: Mapping[str, Mapping[str, int]] | None = None
     """By language, then kind. None when the tool gives no breakdown."""
     findings: Sequence[Finding] = ()
+    unparsed: Unparsed | None = None
+    """Stands in place of the findings, if the context allowed that."""
     examples: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     """A few `path:line` sites, by language and then kind, when the context asked for them."""
     status: Mapping[str, Any] = field(default_factory=dict)
@@ -226,6 +244,8 @@ class Context:
     """Where the log of a failed run is kept. None means the system's temporary folder."""
     findings: bool = True
     """False when only counts are wanted, so a measurer may leave the findings out."""
+    unparsed: bool = False
+    """Whether the findings may be left unparsed, since most will never be looked at."""
     examples: bool = False
     sites: bool = False
     """Whether a measurer that gives a total for each file is to give a finding for each site."""

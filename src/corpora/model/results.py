@@ -76,6 +76,8 @@ class SideResult:
 
     findings: Sequence[Finding] = ()
     """Those that every run gave, sorted."""
+    set_aside: int = 0
+    """How many more there were, which the other side of the comparison gave too."""
     flaky: Sequence[Sequence[Finding]] = ()
     """If there were several runs, the other findings of each."""
     records: Sequence[RunRecord] = (RunRecord(),)

@@ -1,12 +1,13 @@
 """The part of a tree that a corpus's `dir`, `include` and `exclude` put in scope."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from corpora.errors import EmptyScope
 from corpora.model.languages import language_of
-from corpora.model.measurements import Context, Measurement, Reads
+from corpora.model.measurements import Context, Finding, Measurement, Reads
 from corpora.model.text import did_you_mean, printable
 from corpora.model.trees import Tree
 from corpora.system.globs import matcher, narrow
@@ -110,12 +111,22 @@ def from_root(measurement: Measurement, folder: str) -> Measurement:
     def moved(path: str) -> str:
         return f"{folder}/{path}" if path and not path.startswith(("/", "{")) else path
 
+    def with_moved_paths(findings: Sequence[Finding]) -> list[Finding]:
+        return [each._replace(path=moved(each.path)) for each in findings]
+
+    if unparsed := measurement.unparsed:
+        parse = unparsed.parse
+        unparsed = unparsed._replace(
+            paths={raw: moved(path) for raw, path in unparsed.paths.items()},
+            parse=lambda numbers: with_moved_paths(parse(numbers)),
+        )
     if reads := measurement.reads:
         opened = reads.opened and frozenset(map(moved, reads.opened))
         reads = Reads([*map(moved, reads.expected)], opened)
     return replace(
         measurement,
-        findings=[each._replace(path=moved(each.path)) for each in measurement.findings],
+        findings=with_moved_paths(measurement.findings),
+        unparsed=unparsed,
         examples={
             language: {kind: [*map(moved, sites)] for kind, sites in kinds.items()}
             for language, kinds in measurement.examples.items()

@@ -1,7 +1,6 @@
 """Copy the files of a tree into a folder that a tool may write to."""
 
 import os
-import shutil
 import unicodedata
 from pathlib import Path
 
@@ -31,10 +30,23 @@ def _copy(source: str, target: str, mode: Mode) -> None:
     elif mode == "symlink":
         os.symlink(os.readlink(source), target)
     else:
-        # `copyfile` first examines both paths, which doubles the time for a small file.
-        with open(source, "rb", 0) as original, open(target, "wb", _BUFFER) as copy:
-            shutil.copyfileobj(original, copy)
-            os.fchmod(copy.fileno(), 0o755 if mode == "executable" else 0o644)
+        _copy_file(source, target, 0o755 if mode == "executable" else 0o644)
+
+
+def _copy_file(source: str, target: str, permissions: int) -> None:
+    """Most files are small, and `shutil` and file objects would double the time for those."""
+    original = os.open(source, os.O_RDONLY)
+    try:
+        copy = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, permissions)
+        try:
+            while data := os.read(original, _BUFFER):
+                while data:
+                    data = data[os.write(copy, data) :]
+            os.fchmod(copy, permissions)
+        finally:
+            os.close(copy)
+    finally:
+        os.close(original)
 
 
 def _refuse_aliases(tree: Tree, destination: Path) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import repeat
 from operator import attrgetter
@@ -12,20 +12,31 @@ from typing import Any
 
 import msgspec
 
-from corpora.documents.settings.output import split_condition, steps_of
-
 ABSENT: Any = object()
 """The result of a path that leads nowhere, as opposed to one that leads to null."""
 
 Getter = Callable[[Any], Any]
 
+_STEP = re.compile(r"\[[^\[\]]*\]|[^.\[\]]+")
+_CONDITION = re.compile(r"(!?)((?:\[[^\]]*\]|[^=])*)(?:=(.*))?", re.S)
 _PLAIN_KEY = re.compile(r"(?!\d+$)[\w$@-]+")
 _ENCODER = msgspec.json.Encoder(order="sorted", enc_hook=lambda absent: None)
 
 
+def _steps_of(path: str) -> list[str]:
+    """The keys, indexes and bracketed conditions of a field path."""
+    return _STEP.findall(path)
+
+
+def _split_condition(clause: str) -> tuple[str, str | None, bool]:
+    """A condition's path, the text after its `=`, and False if `!` negates it."""
+    negated, path, text = _CONDITION.split(clause, maxsplit=1)[1:4]
+    return path, text, not negated
+
+
 def getter(path: str) -> Getter:
     """A function from a value to what lies at the path in it, or ABSENT."""
-    return _getter(steps_of(path))
+    return _getter(_steps_of(path))
 
 
 def _getter(steps: Sequence[str]) -> Getter:
@@ -69,7 +80,7 @@ def is_set(value: Any) -> bool:
 
 def condition(clauses: Sequence[str]) -> Callable[[Any], bool]:
     """A test that all of the clauses hold: `field` is set, `field=text`, or either after `!`."""
-    parsed = [(getter(path), text, wanted) for path, text, wanted in map(split_condition, clauses)]
+    parsed = [(getter(path), text, wanted) for path, text, wanted in map(_split_condition, clauses)]
 
     def holds(entry: Any) -> bool:
         for get, text, wanted in parsed:
@@ -120,21 +131,33 @@ def _spelled(value: Any) -> str | None:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def record_type(paths: Sequence[str]) -> Any:
-    """A msgspec type for an object that holds these paths. Decoding it skips all other keys."""
-    return _record_type([steps_of(path) for path in paths])
+def are_plain(paths: Collection[str]) -> bool:
+    """Whether the paths are made of keys alone, and none leads into another."""
+    keys_only = all(_PLAIN_KEY.fullmatch(step) for path in paths for step in _steps_of(path))
+    return keys_only and not any(one.startswith(f"{other}.") for one in paths for other in paths)
 
 
-def _record_type(paths: Sequence[Sequence[str]]) -> Any:
-    if not all(steps and _PLAIN_KEY.fullmatch(steps[0]) for steps in paths):
+def record_type(types: Mapping[str, Any]) -> Any:
+    """A msgspec type for an object with values of these types, by path. It skips all other keys.
+
+    The types hold only if the paths `are_plain`.
+    """
+    return _record_type({tuple(_steps_of(path)): leaf for path, leaf in types.items()})
+
+
+def _record_type(types: Mapping[tuple[str, ...], Any]) -> Any:
+    if [*types] == [()]:
+        return types[()]
+    if not all(steps and _PLAIN_KEY.fullmatch(steps[0]) for steps in types):
         return Any
-    keys = dict.fromkeys(steps[0] for steps in paths)
+    keys = dict.fromkeys(steps[0] for steps in types)
     fields = []
     for key in keys:
-        inner = _record_type([steps[1:] for steps in paths if steps[0] == key])
-        fields.append((_attribute(key), inner if inner is Any else inner | None, ABSENT))
+        inner = _record_type({steps[1:]: types[steps] for steps in types if steps[0] == key})
+        is_leaf = inner is Any or (key,) in types
+        fields.append((_attribute(key), inner if is_leaf else inner | None, ABSENT))
     names = {_attribute(key): key for key in keys}
-    return msgspec.defstruct("Record", fields, rename=names, gc=False)
+    return msgspec.defstruct("Record", fields, rename=names, gc=False, omit_defaults=True)
 
 
 def _attribute(key: str) -> str:
@@ -144,7 +167,7 @@ def _attribute(key: str) -> str:
 
 def column(entries: list[Any], path: str) -> list[Any]:
     """What lies at the path in each of many objects, which are all dicts or all records."""
-    steps = steps_of(path)
+    steps = _steps_of(path)
     while steps and isinstance(next(filter(is_set, entries), None), msgspec.Struct):
         name = _attribute(steps.pop(0))
         try:

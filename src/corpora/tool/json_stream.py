@@ -16,6 +16,7 @@ import msgspec
 from corpora.documents.text.decoding import deeper_than
 from corpora.model import limits
 from corpora.tool.output import Output, Unusable, stray_byte, wrong_encoding
+from corpora.tool.skimming import may_be_too_deep
 
 _STARTS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:["{\]]|$))')
 _NOT_SPACE = re.compile(r"[^ \t\n]")
@@ -23,14 +24,12 @@ _MORE_JSON = re.compile(r'(?:^|(?<=[\]}]))\ *[{\[]\s*["{\]]', re.M)
 _BAD_NUMBER = re.compile(r"[:,\[]\s*(-?(?:NaN|Infinity|\d{4301}))")
 _COMMA = re.compile(r",[ \t\n]*")
 _SLOW_BATCH = 200
-_TOO_MANY = b"[" * (limits.NESTING + 1)
 _LONG_LINE = 64 * 1024
 _MARGIN = 16
 """A token that ends or breaks this near the end of the buffer may only have been cut short."""
 
 # int() refuses NaN and Infinity, which the standard parser would take.
 _decode = json.JSONDecoder(parse_constant=int).raw_decode
-_NOT_OUTLINE = bytes(range(256)).translate(None, b"{[\n")
 
 
 class JsonStream:
@@ -148,10 +147,8 @@ class JsonStream:
         if (end := self._text.rfind("\n", self._at)) < 0:
             return []
         data, self._slow_until = self._text[self._at : end].encode(), end
-        # Only the line ends are left, and a [ for each object or array, which bounds the depth.
-        outline = data.translate(bytes.maketrans(b"{", b"["), _NOT_OUTLINE)
         with suppress(msgspec.DecodeError, RecursionError):
-            if _TOO_MANY not in outline and len(batch := decode(data)) == outline.count(b"\n") + 1:
+            if not may_be_too_deep(data) and len(batch := decode(data)) == data.count(b"\n") + 1:
                 self._line = self.line + len(batch) - 1
                 self._at = self._counted = end
                 return batch

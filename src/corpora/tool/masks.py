@@ -90,6 +90,12 @@ class Masks:
         self._any_folder = re.compile(either).search
         self._ignore = [re.compile(pattern) for pattern in ignore]
 
+    @property
+    def own_folders(self) -> list[str]:
+        """Texts of which every masked folder holds one, but for the project, which runs share."""
+        own = [folder for folder, name in self._names.items() if name != "{root}"]
+        return [each for each in own if not any(other in each for other in set(own) - {each})]
+
     def places(self, text: str) -> str:
         return self._folder.sub(self._name, text) if self._any_folder(text) else text
 

@@ -53,7 +53,8 @@ def execute(prepared: Prepared, reads: Watch) -> Outcome:
 
 def _measure_whole_tree(prepared: Prepared, reads: Watch) -> Measurement:
     outcome = execute(prepared, reads)
-    with one_at_a_time:
+    # The JSON reader may wait for workers, so it takes the lock itself.
+    with nullcontext() if prepared.directory.settings.format == "json" else one_at_a_time:
         result = parse(prepared, outcome, prepared.tally())
     if isinstance(result, BadEnding):
         raise prepared.directory.error(result, outcome)

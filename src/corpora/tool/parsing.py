@@ -21,7 +21,12 @@ def parse(prepared: Prepared, outcome: Outcome, tally: Tally) -> Measurement | B
         return _with_exit_code_hint(ending, outcome, settings)
     try:
         output = directory.output(outcome, steps(settings.command), settings.stream)
-        finished = Finished(settings, output, prepared.before, directory.copy)
+        context = directory.context
+        is_whole = not (settings.runs_on_each_file or settings.verify or settings.idempotent)
+        may_defer = context.unparsed and is_whole
+        finished = Finished(
+            settings, output, prepared.before, directory.copy, context.spread, may_defer
+        )
         measurement = reader(str(settings.format)).read(finished, tally)
     except Crashed as line:
         return BadEnding("crashed", f"printed an uncaught exception or another crash: `{line}`")

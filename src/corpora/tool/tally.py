@@ -7,7 +7,7 @@ import math
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import groupby, repeat
@@ -166,6 +166,18 @@ class Tally:
         findings = map(tuple.__new__, repeat(Finding), zip(*parts, strict=True))
         for path, run in groupby(findings, itemgetter(0)):
             self._by_path[path] += run
+
+    def add_counts(self, counts: Iterable[tuple[tuple[str, str], int]]) -> None:
+        """Count findings that are not kept, by their path and kind as the tool gave them."""
+        for (path, kind), count in counts:
+            self._counts[self._paths(path), self._kinds(kind)] += count
+
+    def afresh(self) -> "Tally":
+        """An empty tally of the same run on a whole tree."""
+        return Tally(self._tree, Path(self._copy), self.masks, self._settings, keep=self.keep)
+
+    def may_be_fatal(self, kind: str) -> bool:
+        return bool(self._fatal_messages(self._kinds(kind)))
 
     def refuse_fatal(self, kind: str, message: str = "", where: str = "") -> None:
         if any(fnmatchcase(message, each) for each in self._fatal_messages(self._kinds(kind))):

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
-from corpora.comparison.comparing import compare_jobs, old_side_of_job, plan
+from corpora.comparison.comparing import compare_jobs, compare_sides, old_side_of_job, plan
 from corpora.comparison.excerpts import check_context
 from corpora.comparison.pairing import SideChoice, pair
-from corpora.comparison.running import open_repeating_run, run_job
+from corpora.comparison.running import open_repeating_run
 from corpora.comparison.verdicts import keep_as_last
 from corpora.errors import UsageError
 from corpora.model.differences import DiffResult
@@ -61,11 +62,9 @@ def compare(
         builtin = any(side.definition.settings.builtin for side in paired.jobs[0].sides)
         if builtin and fail_slower is not None:
             raise UsageError("--fail-slower times a command, and a built-in measurer runs none.")
-        sides, work = (
-            paired.sides._replace(repeat=repeat),
-            run_job_isolating if isolate else run_job,
-        )
-        planned = plan(run, sides, paired.jobs, timings, work, context)
+        sides = paired.sides._replace(repeat=repeat)
+        work = run_job_isolating if isolate else partial(compare_sides, context)
+        planned = plan(run, sides, paired.jobs, timings, work, context, isolate=isolate)
         result = compare_jobs(run, planned, old_side_of_job)
     left_out = 0 if repos else len(run.manifest.corpora) - len(entries)
     result = replace(result, left_out=left_out, fail_slower=fail_slower, **paired.about)

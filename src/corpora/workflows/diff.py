@@ -43,7 +43,8 @@ def diff(
     name = run.workspace.config.one_measurer(measurer)
     sides = SideNames("diff", name, "baseline", "now", repeat)
     jobs = run.jobs(guarded_entries(run, name, repos), new=name)
-    planned = plan(run, sides, jobs, timings, run_job_isolating if isolate else run_job, context)
+    work = run_job_isolating if isolate else run_job
+    planned = plan(run, sides, jobs, timings, work, context, isolate=isolate)
     refused = [failure for job in planned.jobs if (failure := _unusable(run, job))]
     result = compare_jobs(run, planned, partial(_baseline, run), refused)
     keep_as_last(run.workspace, run.cache, result, {"measurer": name})

@@ -11,21 +11,8 @@ from corpora.model.text import did_you_mean
 
 GROUPS = ("path", "line", "column", "kind", "message", "value", "cell", "detail")
 
-_STEP = re.compile(r"\[[^\[\]]*\]|[^.\[\]]+")
-_CONDITION = re.compile(r"(!?)((?:\[[^\]]*\]|[^=])*)(?:=(.*))?", re.S)
 # A number in brackets is refused, since an index is written after a dot.
 _PICK = re.compile(r"\[(?!\d*\])(?![?@'\"])[^\[\]]+\](?=[.\[=]|$)")
-
-
-def steps_of(path: str) -> list[str]:
-    """The keys, indexes and bracketed conditions of a field path."""
-    return _STEP.findall(path)
-
-
-def split_condition(clause: str) -> tuple[str, str | None, bool]:
-    """A condition's path, the text after its `=`, and False if `!` negates it."""
-    negated, path, text = _CONDITION.split(clause, maxsplit=1)[1:4]
-    return path, text, not negated
 
 
 def _regex(text: str) -> str:

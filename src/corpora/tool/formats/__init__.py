@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
 from corpora.documents.settings.measurer import MeasurerSettings
-from corpora.model.measurements import Measurement
+from corpora.model.measurements import Measurement, Spread, in_process
 from corpora.model.trees import Tree
 from corpora.tool.output import Output
 from corpora.tool.tally import Tally
@@ -32,6 +32,9 @@ class Finished(NamedTuple):
     """The files as the command found them."""
     copy: Path
     """The folder as the command left it."""
+    spread: Spread = in_process
+    may_defer: bool = False
+    """Whether the reader may leave its findings unparsed."""
 
 
 class FormatReader(Protocol):

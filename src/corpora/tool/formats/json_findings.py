@@ -4,37 +4,33 @@ A path that leads nowhere is an error, since it would make every run look clean.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, compress, islice
 from sys import intern
-from types import NoneType
 from typing import Any, NamedTuple
 
 from corpora.documents.settings.output import JsonFields
 from corpora.documents.settings.presets import partly_checked
-from corpora.model import limits
 from corpora.model.measurements import Measurement
 from corpora.model.text import counted, did_you_mean, some
+from corpora.system.locks import one_at_a_time
 from corpora.tool.fields import (
     ABSENT,
     as_detail,
     column,
     condition,
-    detail_lines,
     getter,
     is_set,
     record_type,
     shown,
 )
-from corpora.tool.fixes import Fix, may_hold_fix, take_fix
-from corpora.tool.formats import Finished
+from corpora.tool.fixes import may_hold_fix, take_fix
+from corpora.tool.formats import Finished, json_lines
+from corpora.tool.formats.json_records import PARTS, Columns, batch_of, is_finding
 from corpora.tool.json_stream import JsonStream
 from corpora.tool.output import Unusable
-from corpora.tool.tally import BATCH, Batch, Tally, position, score
+from corpora.tool.tally import BATCH, Tally
 
-Columns = dict[str, Sequence[Any]]
-"""For each field path, what many findings hold there. A value may be ABSENT."""
-
-_PARTS = ("path", "line", "column", "kind", "message", "value", "cell")
 _USUAL_NAMES = {
     "path": "file filename filepath uri",
     "line": "row lineno linenumber startline",
@@ -55,20 +51,24 @@ class _Found(NamedTuple):
 
 def read(run: Finished, tally: Tally) -> Measurement:
     fields = run.settings.fields or JsonFields.model_validate({})
-    parts = [path for name in _PARTS if (path := getattr(fields, name))]
+    parts = [path for name in PARTS if (path := getattr(fields, name))]
     # The tally puts the cell in the detail.
     detail = [path for path in dict.fromkeys(fields.detail) if tally.keep and path != fields.cell]
+    if skimmed := json_lines.skim_into(tally, run, fields, detail):
+        tally.warnings += _check_fields(skimmed.unseen, skimmed.first, fields, run)
+        return replace(tally.measurement(), unparsed=skimmed.unparsed)
     stream = JsonStream(run.output, tally.masks.covers)
     reader = _Reader(fields, parts, detail, stream)
     unseen, found = {*parts, *detail}, False
-    for columns, lines in reader.batches():
-        found = True
-        unseen = {path for path in unseen if all(each is ABSENT for each in columns[path])}
-        try:
-            tally.extend(_batch(columns, fields, detail))
-        except ValueError:
-            _refuse_first_bad(columns, lines, fields)
-            raise
+    with one_at_a_time:
+        for columns, lines in reader.batches():
+            found = True
+            unseen = {path for path in unseen if all(each is ABSENT for each in columns[path])}
+            try:
+                tally.extend(batch_of(columns, fields, detail))
+            except ValueError:
+                _refuse_first_bad(columns, lines, fields)
+                raise
     if found:
         tally.warnings += _check_fields(unseen, reader.first, fields, run)
     elif reader.left_out and not run.settings.preset:
@@ -93,7 +93,7 @@ def _check_fields(
     unseen: set[str], first: dict[str, Any], fields: JsonFields, run: Finished
 ) -> Iterator[str]:
     """Warn of the paths that no finding has, and refuse the run if it needs one of them."""
-    missing = [name for name in _PARTS if getattr(fields, name) in unseen]
+    missing = [name for name in PARTS if getattr(fields, name) in unseen]
     likely, keys = _likely(missing, first), [*first]
     paths = [(name, getattr(fields, name)) for name in missing]
     for name, path in paths + [("detail", path) for path in fields.detail if path in unseen]:
@@ -134,76 +134,14 @@ def _folded(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 
 
-def _batch(columns: Columns, fields: JsonFields, detail: Sequence[str]) -> Batch:
-    """Convert the values to the parts of findings. ValueError says what is wrong with one."""
-    size = len(columns[fields.path])
-    values: list[float | None] = [None] * size
-    if fields.value:
-        values = [None if each is ABSENT else score(each) for each in columns[fields.value]]
-    details, fixes = _details(columns, detail, size)
-    return Batch(
-        _texts(columns[fields.path], "path"),
-        _positions(columns[fields.line], "line", fields.first_line),
-        _positions(columns[fields.column], "column", fields.first_column),
-        _texts(columns[fields.kind], "kind"),
-        _texts(columns[fields.message], "message"),
-        values,
-        details,
-        _positions(columns[fields.cell], "cell", 1) if fields.cell else [0] * size,
-        fixes,
-    )
-
-
 def _refuse_first_bad(columns: Columns, lines: Sequence[int], fields: JsonFields) -> None:
     for index, line in enumerate(lines):
         try:
-            _batch({path: [values[index]] for path, values in columns.items()}, fields, ())
+            batch_of({path: [values[index]] for path, values in columns.items()}, fields, ())
         except ValueError as error:
             raise Unusable(
                 f'printed a finding that ends on line {line}, but {error}. Correct "fields".'
             ) from None
-
-
-def _details(columns: Columns, paths: Sequence[str], size: int) -> tuple[list[str], list[Fix]]:
-    """The detail and the fix of each finding."""
-    fixes: list[Fix] = [()] * size
-    lines = []
-    for path in paths:
-        values = columns[path]
-        if may_hold_fix(path):
-            values = list(values)
-            for index, value in enumerate(values):
-                if value is not None and value is not ABSENT:
-                    # A tuple is what `_Reader` has split already.
-                    values[index], fix = value if type(value) is tuple else take_fix(value)
-                    fixes[index] += fix
-            if not any(values):
-                continue
-        lines.append(detail_lines(path, values))
-    if not lines:
-        return [""] * size, fixes
-    return [text[1:] for text in map("".join, zip(*lines, strict=True))], fixes
-
-
-def _positions(values: Sequence[Any], name: str, first: int) -> Sequence[int]:
-    types = set(map(type, values))
-    if types == {int} and first == 1 and min(values) >= 0 and max(values) <= limits.COUNT:
-        return values
-    if types == {NoneType}:
-        return [0] * len(values)
-    return [0 if each is ABSENT else position(each, name, first) for each in values]
-
-
-def _texts(values: Sequence[Any], name: str) -> Sequence[str]:
-    return values if set(map(type, values)) == {str} else [_text(each, name) for each in values]
-
-
-def _text(raw: Any, name: str) -> str:
-    if isinstance(raw, str):
-        return raw
-    if isinstance(raw, dict | list):
-        raise ValueError(f"its {name} is {shown(raw)}, not text")
-    return "" if raw is None or raw is ABSENT else shown(raw)
 
 
 class _Reader:
@@ -251,7 +189,7 @@ class _Reader:
 
     def _json_lines(self, first: Any, line: int) -> Iterator[tuple[Columns, Sequence[int]]]:
         whole = self._fields.where or self._errors
-        record = Any if whole else record_type(self._paths)
+        record = Any if whole else record_type(dict.fromkeys(self._paths, Any))
         rest = self._stream.objects(dict if record is Any else record)
         for entries, lines in chain([([first], [line])], rest):
             if whole:
@@ -269,8 +207,7 @@ class _Reader:
 
     def _findings_key(self, document: dict[str, Any]) -> str | None:
         """The key of the findings in an object, unless it is the first of JSON lines."""
-        own = (self._fields.kind, self._fields.line, self._fields.message)
-        if any(getter(path)(document) is not ABSENT for path in own):
+        if is_finding(document, self._fields):
             return None
         if self._stream.skip_ignored() == "{" and not self._wanted(document):
             return None
