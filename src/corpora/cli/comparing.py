@@ -9,9 +9,9 @@ from corpora.cli.differences import View, viewed
 from corpora.cli.options import ACCESS, MEASURING, Json, MeasurerName, shared
 from corpora.cli.output import complain, finish, warn
 from corpora.errors import UsageError
+from corpora.model.cases import BUDGET
 from corpora.model.options import Options
 from corpora.reports import blessing, cases
-from corpora.search.reduce.engine import BUDGET
 
 Guarded = Annotated[
     list[str] | None,

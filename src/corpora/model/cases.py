@@ -16,6 +16,8 @@ from corpora.model.measurements import Invocation
 from corpora.model.pins import Failure, Pin
 
 INTERRUPTED = 130
+BUDGET = 400
+"""How many candidates a reduction may run by default."""
 
 
 class ReducedCase(NamedTuple):

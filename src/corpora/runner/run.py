@@ -23,6 +23,7 @@ from corpora.model.pins import Failure, Pin
 from corpora.model.progress import Progress
 from corpora.model.text import counted, did_you_mean, some
 from corpora.runner.corpus_scope import in_scope
+from corpora.runner.durations import Durations
 from corpora.runner.jobs import (
     Job,
     JobOptions,
@@ -35,7 +36,7 @@ from corpora.runner.jobs import (
 )
 from corpora.runner.languages import with_languages
 from corpora.runner.pool import Pool, run_locally
-from corpora.runner.shards import heaviest_first, parse_shard, partition
+from corpora.runner.shards import heaviest_first, parse_shard, partition, work_of
 from corpora.system.processes import worker_count
 from corpora.workspace import Workspace, open_workspace
 from corpora.workspace.reading import read_json, shown
@@ -218,7 +219,7 @@ class Run:
         """Each job with its result or failure, as it ends. Close it if you stop early."""
         self.progress.start(action, len(jobs))
         try:
-            with self._executing(work, self._ordered(jobs)) as ended:
+            with self._executing(work, jobs) as ended:
                 for job, result in ended:
                     self.progress.advance(job.pin.repo)
                     if isinstance(result, WorkerError):
@@ -254,6 +255,8 @@ class Run:
     def _executing(
         self, work: Work[R], jobs: Sequence[Job]
     ) -> Iterator[Iterator[tuple[Job, R | Failure | WorkerError]]]:
+        durations = Durations(self.cache, self.workspace.root)
+        jobs = self._ordered(jobs, durations)
         if (address := self.options.get("executor") or "local") != "local":
             from corpora.runner.remote import run_remotely
 
@@ -262,9 +265,11 @@ class Run:
             return
         with self.local_worker() as worker, self.built(builds_of(jobs)):
             # While as many corpora as there are cores are measured, as many more are fetched.
-            running = run_locally(partial(attempt, work, worker), jobs, 2 * worker.cores)
+            timed = partial(durations.timed, work)
+            running = run_locally(partial(attempt, timed, worker), jobs, 2 * worker.cores)
             with closing(running) as locally:
                 yield locally
+            durations.save()
 
     @property
     def _job_options(self) -> JobOptions:
@@ -294,23 +299,21 @@ class Run:
             yield folders
 
     def _sizes(self, jobs: Sequence[Job]) -> Mapping[str, int | None]:
-        """Tracked files, by key. A moved pin is about as large as it was."""
+        """The work that the observations show, by key. A moved pin is about as large as before."""
         seen = self.workspace.observations().observations
-        sizes = {each.repo: each.tracked_files for each in seen.values()}
-        sizes |= {key: each.tracked_files for key, each in seen.items()}
+        sizes = {each.repo: work_of(each) for each in seen.values()}
+        sizes |= {key: work_of(each) for key, each in seen.items()}
         return {job.pin.key: sizes.get(job.pin.key, sizes.get(job.pin.repo)) for job in jobs}
 
-    def _ordered(self, jobs: Sequence[Job]) -> Sequence[Job]:
-        """Heaviest first, so that the run does not end with one large corpus on its own.
-
-        The lightest leads, so that the cores have work while the heavy ones are made ready.
-        """
+    def _ordered(self, jobs: Sequence[Job], durations: Durations) -> Sequence[Job]:
+        """Longest first, so that the run does not end with one large corpus on its own."""
+        if all(durations.of(job) is not None for job in jobs):
+            return sorted(jobs, key=lambda job: -(durations.of(job) or 0))
         try:
             rank = {key: n for n, (key, _) in enumerate(heaviest_first(self._sizes(jobs)))}
         except InvalidDocument:
             return jobs
-        ordered = sorted(jobs, key=lambda job: rank[job.pin.key])
-        return ordered[-1:] + ordered[:-1]
+        return sorted(jobs, key=lambda job: rank[job.pin.key])
 
 
 def _check_options(options: Options) -> None:

@@ -1,10 +1,14 @@
-"""Dividing corpora among shards: the same on every machine, and balanced by known size."""
+"""Dividing corpora among shards: the same on every machine, and balanced by known work."""
 
 import heapq
 import re
 from collections.abc import Mapping
 
+from corpora.documents.formats.observations import Observation
 from corpora.errors import UsageError
+
+_FINDINGS_IN_A_FILE = 20
+"""About how many findings take as long as one tracked file."""
 
 
 def parse_shard(text: str) -> tuple[int, int]:
@@ -12,6 +16,11 @@ def parse_shard(text: str) -> tuple[int, int]:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise UsageError(f'--shard "{text}" is not I/N with I from 1 to N. Write, say, 1/3.')
     return int(match[1]), int(match[2])
+
+
+def work_of(seen: Observation) -> int:
+    """A stand-in for how long a corpus takes that, unlike a time, is equal on every machine."""
+    return seen.tracked_files + sum(seen.status.edges_by_kind.values()) // _FINDINGS_IN_A_FILE
 
 
 def heaviest_first(sizes: Mapping[str, int | None]) -> list[tuple[str, int]]:

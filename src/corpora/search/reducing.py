@@ -12,7 +12,7 @@ from corpora.comparison.diffing import diff
 from corpora.comparison.running import JobResult, failure_of_job, job_results
 from corpora.errors import ToolError
 from corpora.licenses.files import license_files
-from corpora.model.cases import ReducedCase
+from corpora.model.cases import BUDGET, ReducedCase
 from corpora.model.differences import Change, CorpusDiff
 from corpora.model.measurements import CRASH_KINDS, Crash, Finding, Invocation
 from corpora.model.pins import Failure
@@ -25,7 +25,7 @@ from corpora.search.conditions import UserTest
 from corpora.search.goals import NOTHING, Goal
 from corpora.search.isolation import run_job_isolating
 from corpora.search.probes import Probe
-from corpora.search.reduce.engine import BUDGET, reduce
+from corpora.search.reduce.engine import reduce
 from corpora.search.reduce.search import matching_lines
 from corpora.search.reduce.source import Case, Position
 

@@ -8,7 +8,7 @@ import select
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from corpora.system import watchdog
 from corpora.system.processes import supervised
 
 NODE_PRELOAD = Path(__file__).with_name("blocking.cjs")
+_PRELOADING = f"--require {json.dumps(str(NODE_PRELOAD), ensure_ascii=False)}"
 _PIPE_BYTES = limits.MIB
 _PAGE = 4096
 _POLL_MILLISECONDS = 50
@@ -49,6 +50,7 @@ class Ended(NamedTuple):
     unsaved: str = ""
     """The system's reason, if a part of what it printed could not be saved."""
     usage: Usage | None = None
+    printed: bool = True
 
 
 def _no_link(path: str, flags: int) -> int:
@@ -103,8 +105,7 @@ class _Capture:
 
 def with_blocking_node(env: Mapping[str, str]) -> dict[str, str]:
     """The variables, and one that keeps Node from dropping the end of its output as it exits."""
-    preload = json.dumps(str(NODE_PRELOAD), ensure_ascii=False)
-    return {**env, "NODE_OPTIONS": f"--require {preload} {env.get('NODE_OPTIONS', '')}".strip()}
+    return {**env, "NODE_OPTIONS": f"{_PRELOADING} {env.get('NODE_OPTIONS', '')}".strip()}
 
 
 def run(
@@ -134,7 +135,6 @@ def run(
         # Only the program holds this pipe open, so its end wakes us without any polling.
         exited, held = os.pipe()
         stack.callback(os.close, exited)
-        os.set_blocking(exited, False)
         try:
             start = partial(
                 subprocess.Popen,
@@ -157,11 +157,12 @@ def run(
                 timed_out = time.monotonic() - started >= timeout
                 if timed_out or too_large() or any(each.unsaved for each in captures.values()):
                     break
-        for capture in captures.values():
+        for capture in _with_data(captures.values()):
             capture.copy()
         status, used = process.returncode, None
         with suppress(BlockingIOError, ValueError):
             if usage:
+                os.set_blocking(exited, False)
                 status, seconds, peak = json.loads(os.read(exited, _PAGE))
                 used = Usage(seconds, peak)
         return Ended(
@@ -171,7 +172,15 @@ def run(
             too_large(),
             max((each.unsaved for each in captures.values()), default=""),
             used,
+            any(each.size for each in captures.values()),
         )
+
+
+def _with_data(captures: Iterable[_Capture]) -> list[_Capture]:
+    by_descriptor, poll = {each.reading: each for each in captures}, select.poll()
+    for descriptor in by_descriptor:
+        poll.register(descriptor, select.POLLIN)
+    return [by_descriptor[descriptor] for descriptor, _ in poll.poll(0)]
 
 
 def _copying(

@@ -5,8 +5,8 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from corpora.errors import UsageError
@@ -76,7 +76,7 @@ def supervised(process: "subprocess.Popen[Any]") -> Iterator[None]:
 
 def pause(seconds: float) -> None:
     """Sleep, but raise KeyboardInterrupt in this thread as soon as the run is being stopped."""
-    if _stopping.wait(seconds):
+    if _stopping.wait(seconds) if seconds else _stopping.is_set():
         raise KeyboardInterrupt
 
 
@@ -96,12 +96,27 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> 
     """`map` for calls that mostly wait for a child. An error drops those still to come."""
     if threads == 1:
         return [*map(function, items)]
+    # Each thread takes its next item itself. A future for each would wake the caller every time.
+    waiting = enumerate(list(items))
+    results: dict[int, R] = {}
+    errors: dict[int, BaseException] = {}
+
+    def work() -> None:
+        for number, item in waiting:
+            try:
+                results[number] = function(item)
+            except BaseException as error:
+                errors[number] = error
+            if errors:
+                return
+
     with ThreadPoolExecutor(threads) as executor:
         try:
-            return [*executor.map(function, items)]
-        except KeyboardInterrupt:
-            # Only the main thread hears the signal. In any other, the children are ending already.
-            is_main = threading.current_thread() is threading.main_thread()
-            with stopping() if is_main else nullcontext():
-                executor.shutdown(cancel_futures=True)
-            raise
+            wait([executor.submit(work) for _ in range(threads)])
+        except KeyboardInterrupt as interrupt:
+            errors[-1] = interrupt
+            with stopping():
+                executor.shutdown()
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(results))]

@@ -84,6 +84,7 @@ class RunDirectory:
         self._staging = threading.Lock()
         self._replacements: dict[bytes, bytes] = {}
         self._slot: ExitStack | None = None
+        self._each_file = settings.runs_on_each_file
 
     @cached_property
     def masks(self) -> Masks:
@@ -114,7 +115,7 @@ class RunDirectory:
         A step with a `limit` of its own, in seconds, is one of many that share the cores. One that
         `installs` gets the network and the settings of package managers.
         """
-        if not (self._slot or self.settings.runs_on_each_file):
+        if not (self._slot or self._each_file):
             self._slot = ExitStack()
             self._slot.enter_context(self.context.slot)
         values = self.values | dict(values or {})
@@ -135,7 +136,7 @@ class RunDirectory:
         stage, started = self._stage_for(installs), time.time()
         added = self._variables(cwd, values)
         outcome = self._invoke(planned, stage, cwd, added, min(planned.timeout, self.remaining))
-        for path in (stdout, stderr, outcome.output):
+        for path in (stdout, stderr, outcome.output) if outcome.printed else [outcome.output]:
             self._clean(path)
         if (
             self.settings.format == "tree"
@@ -143,7 +144,7 @@ class RunDirectory:
             and not installs
         ):
             self._clean_rewritten(files, started)
-        if crashes:
+        if crashes and outcome.printed:
             outcome = replace(outcome, crash=crash_line(stderr, self.settings.crash_patterns))
         self._last = outcome
         if limit is None:
@@ -289,6 +290,7 @@ class RunDirectory:
         return replace(
             planned,
             status=ended.status,
+            printed=ended.printed,
             timed_out=ended.timed_out,
             overflowed=ended.overflowed,
             unsaved=ended.unsaved or full,

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 from corpora.documents.settings.command_lines import placeholders_in, steps
@@ -124,15 +123,24 @@ class _Runner:
         self._tracked = {file.path for file in prepared.tree.files}
         self._before = {file.path: file for file in prepared.before.files}
         self._numbers = count()
+        settings = self._directory.settings
+        self._prints_all = not (settings.format in ("tree", "stdout") or settings.uses("output"))
+        """Whether a silent invocation says nothing of its files, so that all such are alike."""
+        self._silent: dict[int, Measurement] = {}
 
     def run(self, paths: Sequence[str]) -> list[_Part]:
         """Run on some files. A batch that ends badly is halved until the files are known."""
         directory = self._directory
-        written = [_written(directory.copy / path) for path in paths]
+        written = [_written(f"{directory.copy}/{path}") for path in paths]
         with directory.context.slot:
             outcome = self._execute(paths)
-            result = self._parse(paths, outcome)
+        is_silent = self._prints_all and not (outcome.printed or bad_ending(outcome))
+        if is_silent and outcome.status in self._silent:
+            return [_Part(paths, outcome, self._silent[outcome.status])]
+        result = self._parse(paths, outcome)
         if isinstance(result, Measurement):
+            if is_silent:
+                self._silent[outcome.status] = result
             outcome.discard()
             outcome.output.unlink(missing_ok=True)
             return [_Part(paths, outcome, result)]
@@ -161,7 +169,7 @@ class _Runner:
             usages.append(outcome.usage)
             if bad_ending(outcome):
                 break
-        return replace(outcome, usage=Usage.total(filter(None, usages)))
+        return replace(outcome, usage=Usage.total(filter(None, usages))) if any(usages) else outcome
 
     def _parse(self, paths: Sequence[str], outcome: Outcome) -> Measurement | BadEnding:
         directory, settings = self._directory, self._directory.settings
@@ -184,7 +192,7 @@ class _Runner:
         before, copy = self._prepared.before.root, self._directory.copy
         for path, earlier in zip(paths, written, strict=True):
             # A file that was not written to stays, with the time that says whether it was read.
-            if path in self._before and _written(copy / path) != earlier:
+            if path in self._before and _written(f"{copy}/{path}") != earlier:
                 (copy / path).unlink(missing_ok=True)
                 shutil.copy(before / path, copy / path)
                 (copy / path).chmod((copy / path).stat().st_mode | stat.S_IWUSR)
@@ -199,10 +207,10 @@ def _explained(ending: BadEnding, batch: Outcome, parts: Sequence[_Part]) -> boo
     return bool(kinds if ending.kind == "failed" else kinds.intersection(CRASH_KINDS))
 
 
-def _written(path: Path) -> int | None:
+def _written(path: str) -> int | None:
     """When a file was last written to, or None if it is gone."""
     with suppress(OSError):
-        return path.lstat().st_mtime_ns
+        return os.lstat(path).st_mtime_ns
     return None
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 _LIKELY_EDITS = 64
 """A first guess, which keeps the search quick where a long text has few edits."""
 
@@ -19,6 +17,8 @@ def split_lines(text: bytes) -> list[bytes]:
 
 def hunks(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[range, range]]:
     """Each run of `old` lines that differs, with the run of `new` lines that replaces it."""
+    from rapidfuzz.distance import Levenshtein
+
     found: list[tuple[range, range]] = []
     for verb, a, b, c, d in Levenshtein.opcodes(old, new, score_hint=_LIKELY_EDITS).as_list():
         if verb == "equal":

@@ -24,6 +24,8 @@ class Outcome:
     timeout_key: str = "timeout"
     status: int = 0
     """The exit code, or minus the number of the signal that ended it."""
+    printed: bool = True
+    """Whether it wrote anything to stdout or stderr."""
     timed_out: bool = False
     overflowed: bool = False
     not_started: str = ""
@@ -52,8 +54,8 @@ class Outcome:
 
     def discard(self) -> None:
         """Remove what it printed."""
-        self.stdout.unlink(missing_ok=True)
-        self.stderr.unlink(missing_ok=True)
+        for path in (self.stdout, self.stderr) if self.printed else ():
+            path.unlink(missing_ok=True)
 
 
 class BadEnding(NamedTuple):

@@ -12,7 +12,7 @@ from corpora.comparison.pairing import SideChoice, pair
 from corpora.comparison.verdicts import last_comparison, last_sides
 from corpora.documents.formats.manifest import Entry
 from corpora.errors import UsageError
-from corpora.model.cases import ReduceResult
+from corpora.model.cases import BUDGET, ReduceResult
 from corpora.model.coverage import DEFAULT
 from corpora.model.differences import Change
 from corpora.model.kinds import matches
@@ -24,7 +24,6 @@ from corpora.runner.arguments import as_list, new_folder, require_local
 from corpora.runner.run import Run, open_run
 from corpora.search.case_files import write_cases
 from corpora.search.conditions import UserTest
-from corpora.search.reduce.engine import BUDGET
 from corpora.search.reducing import Reducer
 from corpora.system.globs import matcher
 

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Literal
 
+from corpora.model.cases import BUDGET
 from corpora.model.languages import language_of
 from corpora.model.progress import Progress
 from corpora.search.narrowing import remove_unneeded, shared
@@ -83,8 +84,6 @@ def _configures(path: str, folders: set[str]) -> bool:
         return False
     return language_of(path) is None or path[len(folder) :].partition(".")[0] in _FOLDER_FILES
 
-
-BUDGET = 400
 
 Ending = Literal["finished", "budget", "interrupted"]
 
