@@ -11,6 +11,7 @@ import pytest
 from corpora.search.hunt.tools import Tool
 from tests.hunt.stand_ins import bugs, configure, each_file
 from tests.runner.test_cluster import cluster  # noqa: F401
+from tests.support.tools import shell
 from tests.support.workspaces import COMMAND
 
 SOURCES = {
@@ -69,9 +70,9 @@ def test_a_seed_gives_the_same_inputs_in_order_and_shards_divide_them(project, h
         hunt(*arguments, batches=2, expect=0)
         return list(dict.fromkeys(seen))
 
-    def recorded(tool, files, turn=0):
+    def recorded(tool, files):
         seen.append(tuple(files.items()))
-        return report(tool, files, turn)
+        return report(tool, files)
 
     seen, report = [], Tool.report
     monkeypatch.setattr(Tool, "report", recorded)
@@ -146,16 +147,29 @@ def test_only_a_declared_relation_is_a_bug(project, hunt):
     }
 
 
-def test_what_a_fresh_run_does_not_show_is_no_bug(project, hunt, monkeypatch):
-    def once(tool, files, turn=0):
-        monkeypatch.setattr(Tool, "report", report)
-        return report(tool, {**files, "app/a.py": b"boom\n"}, turn)
+def test_a_crash_that_no_fresh_run_shows_is_no_pass(project, hunt):
+    project.pin("acme/shop", {"a.py": "x = 1\n"})
+    once = 'cat a.py >/dev/null; if mkdir "$1" 2>/dev/null; then kill -SEGV $$; fi'
+    configure(project, shell(once, "{root}/crashed"), 'sandbox = { write = ["{root}"] }')
+    result = hunt("--json", expect=3).json
+    assert (result["ok"], result["bugs"], len(result["unconfirmed"])) == (False, [], 1)
 
-    report = Tool.report
-    monkeypatch.setattr(Tool, "report", once)
-    configure(project, each_file("assert 'boom' not in text", "{file}"))
-    result = hunt("--json", expect=0).json
-    assert (result["bugs"], result["unconfirmed"]) == ([], ["AssertionError"])
+
+@pytest.mark.parametrize("files", [(), ("{file}",)])
+def test_a_crash_that_only_the_second_run_has_is_a_bug(project, hunt, files):
+    crash = 'if grep -qs global ${1:-app/*} && [ "$PYTHONHASHSEED" = 1 ]; then kill -SEGV $$; fi'
+    configure(project, shell(crash, *files))
+    (bug,) = hunt("--json", expect=1).json["bugs"]
+    assert (bug["check"], bug["case"]["runs"]) == ("crash", 2)
+    assert [text.strip() for text in bug["case"]["files"].values()] == ["global n"]
+
+
+def test_a_crash_on_the_changed_files_of_a_relation_is_a_bug(project, hunt):
+    project.pin("acme/shop", {"a.py": "x = 1\n"})
+    crash = "if grep -qs \"$(printf '\\r')\" *.py; then kill -SEGV $$; fi"
+    configure(project, shell(crash), 'relations = ["crlf"]')
+    found = bugs(hunt("--json", "--shard", "3/3", batches=3, expect=1))
+    assert found.keys() == {("crash", "status -11")}
 
 
 @pytest.mark.parametrize(

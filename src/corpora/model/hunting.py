@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpora.model.cases import INTERRUPTED, ReducedCase
+from corpora.model.differences import UNFINISHED
 from corpora.model.pins import Failure, exit_code
 
 
@@ -43,7 +44,7 @@ class HuntResult(NamedTuple):
     checks: Mapping[str, int]
     """By check, how many inputs it was tried on. Each relation has its own name here."""
     unconfirmed: Sequence[str] = ()
-    """What was seen once, and was not seen again in a fresh run."""
+    """What was seen, but in no fresh run. It may be a bug, so the hunt does not pass."""
     notes: Sequence[str] = ()
     """What could not be tried, and why."""
     failures: Sequence[Failure] = ()
@@ -53,4 +54,5 @@ class HuntResult(NamedTuple):
     def exit_code(self) -> int:
         if self.interrupted:
             return INTERRUPTED
-        return exit_code(self.failures, objection=any(bug.known is None for bug in self.bugs))
+        code = exit_code(self.failures, objection=any(bug.known is None for bug in self.bugs))
+        return code or (UNFINISHED if self.unconfirmed else 0)

@@ -75,6 +75,11 @@ def _edit_lines(bug: Bug) -> list[str]:
     return lines
 
 
+def _unsteady(bug: Bug) -> list[str]:
+    runs = bug.case.runs
+    return [f"It does not happen every time: it took {runs} fresh runs."] if runs > 1 else []
+
+
 def _tried(result: HuntResult) -> list[str]:
     inputs = f"{counted(result.real_files, 'real file')} and {counted(result.mutants, 'mutant')}"
     lines = [f"Tried {inputs} in {result.seconds:.0f} s, with seed {result.seed}."]
@@ -94,6 +99,10 @@ def _conclusion(result: HuntResult) -> str:
         f"{result.measurer}: found {found}"
         + (f" ({known} known)" if known else "")
         + (" before it was interrupted" if result.interrupted else "")
+        + (
+            f", and saw {len(result.unconfirmed)} that it could not confirm"
+            * bool(result.unconfirmed)
+        )
         + (
             f", and {counted(len(result.failures), 'corpus', 'corpora')} failed"
             * bool(result.failures)
@@ -118,6 +127,8 @@ def _show_bug(bug: Bug, screen: Screen) -> None:
         screen.line(_edit_title(bug), indent=2)
         for line in _edit_lines(bug):
             screen.line(diff_line(line), indent=2, wrap=False)
+    for remark in _unsteady(bug):
+        screen.line(dim(remark), indent=2)
     if bug.case.ending != "finished":
         screen.line(dim("The reduction was cut short, so a smaller case may exist."), indent=2)
     if bug.case.folder:
@@ -161,6 +172,7 @@ def bug_markdown(bug: Bug) -> str:
         blocks += [escape(_edit_title(bug)), code_block(_edit_lines(bug), "diff")]
     for invocation in bug.case.invocations.get("new", ())[-1:]:
         blocks.append(code_block(_session(invocation), "console"))
+    blocks += _unsteady(bug)
     case = bug.case
     place = f"{case.path}:{case.line}" if case.line else case.path
     blocks.append(

@@ -124,13 +124,13 @@ def examine(batch: InputBatch, tool: Tool) -> Haul:
 
 
 def run_trial(
-    tool: Tool, files: Files, trial: str, first: Seen | None = None, turns: int = 1
+    tool: Tool, files: Files, trial: str, first: Seen | None = None
 ) -> Iterable[Sighting] | None:
     """What one trial shows, or None if it cannot be made. `first` is a run already made."""
     if trial == "report":
         return (first or run_apart(tool, files)).sightings
     if trial == "rerun":
-        return try_rerun(tool, first or run_apart(tool, files), turns)
+        return try_rerun(tool, first or run_apart(tool, files))
     if trial == "verify" and tool.verifies_each_file:
         return rewriting.try_verify_each_file(tool, files)
     if trial == "verify":

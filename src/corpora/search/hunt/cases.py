@@ -5,6 +5,7 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from corpora.documents.settings.definitions import digest
 from corpora.model.cases import ReducedCase
@@ -25,49 +26,82 @@ _PYTHON_FRAME = re.compile(r'File "([^"]+)", line \d+, in (\S+)')
 _FOLDERS = re.compile(r"\S*/(?=[^/\s]+/[^/\s]+)")
 
 
-def _seen_again(tool: Tool, files: Files, wanted: Sighting, turns: int) -> Sighting | None:
-    for sighting in run_trial(tool, files, wanted.trial, turns=turns) or ():
-        if (sighting.check, sighting.cause) == (wanted.check, wanted.cause):
-            return sighting
+class _Repeat(NamedTuple):
+    """A sighting that came again, and how many fresh runs that took."""
+
+    sighting: Sighting
+    files: Files
+    runs: int
+
+
+class _Reduced(NamedTuple):
+    files: Files
+    candidates: int = 0
+    ending: str = "finished"
+    without_grammar: tuple[str, ...] = ()
+
+
+def _seen_again(tool: Tool, files: Files, wanted: Sighting, most: int) -> _Repeat | None:
+    for turn in range(most):
+        for sighting in run_trial(tool.later(turn), files, wanted.trial) or ():
+            if (sighting.check, sighting.cause) == (wanted.check, wanted.cause):
+                return _Repeat(sighting, files, turn + 1)
     return None
 
 
-def investigate(batch: InputBatch, wanted: Sighting, tool: Tool) -> Bug | None:
-    """The bug with a small case, or None if a fresh run does not show it."""
+def investigate(batch: InputBatch, wanted: Sighting, tool: Tool) -> Bug | str | None:
+    """The bug with a small case, or why it is no bug. None if no fresh run shows it again."""
     inputs = batch.inputs(tool)
     hurried, tool = inputs.tool, replace(inputs.tool, deadline=float("inf"))
     files: Files = only(inputs.files, wanted.paths) if wanted.paths else inputs.files
     if wanted.trial == "verify" and not tool.verifies_each_file:
         # The tests need the whole tree. The search of the edits has run them on this one alone.
-        return _bug(inputs, wanted, {path: files[path] for path in wanted.paths}, 0, "finished")
+        files = {path: files[path] for path in wanted.paths}
+        return _bug(inputs, _Repeat(wanted, files, 1), _Reduced(files))
     if wanted.check == "hang":
-        started = time.monotonic()
-        tool.report(only(files, ()) | dict.fromkeys(wanted.paths, b"\n"))
-        hurried = replace(hurried, patience=0.5 + 4 * (time.monotonic() - started))
-        tool = replace(tool, patience=tool.settings.file_timeout)
-    elif not _seen_again(tool, files, wanted, _RERUNS_TO_CONFIRM):
-        files = inputs.files  # It may need other files than its own.
-        if not wanted.paths or not _seen_again(tool, files, wanted, _RERUNS_TO_REDUCE):
-            return None
-    candidates = 0
+        return _investigate_hang(inputs, files, wanted)
+    first = _seen_again(tool, files, wanted, _RERUNS_TO_CONFIRM)
+    if not first and wanted.paths:  # It may need other files than its own.
+        first = _seen_again(tool, inputs.files, wanted, _RERUNS_TO_REDUCE)
+    if not first:
+        return None
+    done = _reduced(hurried, first, _BUDGET)
+    last = _seen_again(tool, done.files, wanted, _RERUNS_TO_CONFIRM) or first
+    return _bug(inputs, last._replace(sighting=with_rules(tool, last.files, last.sighting)), done)
+
+
+def _investigate_hang(inputs: HuntInputs, files: Files, wanted: Sighting) -> Bug | str | None:
+    """The reduction has a short time limit, and only its result gets the whole `file-timeout`."""
+    started = time.monotonic()
+    inputs.tool.report(only(files, ()) | dict.fromkeys(wanted.paths, b"\n"))
+    hurried = replace(inputs.tool, patience=0.5 + 4 * (time.monotonic() - started))
+    if not (first := _seen_again(hurried, files, wanted, _RERUNS_TO_CONFIRM)):
+        return None
+    done = _reduced(hurried, first, _HANG_BUDGET)
+    tool = replace(hurried, patience=hurried.settings.file_timeout, deadline=float("inf"))
+    last = _seen_again(tool, done.files, wanted, _RERUNS_TO_REDUCE)
+    if last := last or _seen_again(tool, files, wanted, 1):
+        return _bug(inputs, last, done)
+    return "The tool was slow on some inputs, but finished each within file-timeout."
+
+
+def _reduced(tool: Tool, first: _Repeat, budget: int) -> _Reduced:
+    """What comes only now and then gets several runs on each candidate."""
+    is_steady = first.runs == 1 and first.sighting.check != "flaky"
+    runs, candidates = 1 if is_steady else max(first.runs, _RERUNS_TO_REDUCE), 0
 
     def holds(case: Files) -> bool:
         nonlocal candidates
         candidates += 1
-        return bool(_seen_again(hurried, case, wanted, _RERUNS_TO_REDUCE))
+        return bool(_seen_again(tool, case, first.sighting, runs))
 
-    budget = _HANG_BUDGET if wanted.check == "hang" else _BUDGET
-    done = reduce(files, lambda case: holds(case.files), budget=budget)
-    reduced: Files = dict(sorted(done.case.files.items()))
-    if done.ending == "finished" and wanted.check != "hang":
+    done = reduce(first.files, lambda case: holds(case.files), budget=budget)
+    files: Files = dict(sorted(done.case.files.items()))
+    if done.ending == "finished":
         with suppress(OutOfTime):
-            for tidier in tidied(reduced, holds):
-                reduced = tidier
-    for case in (reduced, files) if reduced != files else (files,):
-        if sighting := _seen_again(tool, case, wanted, _RERUNS_TO_CONFIRM):
-            sighting = with_rules(tool, case, sighting)
-            return _bug(inputs, sighting, case, candidates, done.ending, done.without_grammar)
-    return None
+            for tidier in tidied(files, holds):
+                files = tidier
+    return _Reduced(files, candidates, done.ending, done.without_grammar)
 
 
 def _signature(sighting: Sighting) -> str:
@@ -82,17 +116,10 @@ def _signature(sighting: Sighting) -> str:
     return _FOLDERS.sub("", cause)
 
 
-def _bug(
-    inputs: HuntInputs,
-    sighting: Sighting,
-    files: Files,
-    candidates: int,
-    ending: str,
-    without_grammar: tuple[str, ...] = (),
-) -> Bug:
-    tool = inputs.tool
+def _bug(inputs: HuntInputs, repeat: _Repeat, done: _Reduced) -> Bug:
+    tool, (sighting, files, runs) = inputs.tool, repeat
     path = next(iter([*sighting.paths, *inputs_among(tool, files), *files]), "")
-    line = sighting.edit.line if sighting.edit and not candidates else 0
+    line = sighting.edit.line if sighting.edit and not done.candidates else 0
     if mutant := inputs.mutants.get(path):
         path, line = mutant.path, mutant.line
     case = ReducedCase(
@@ -102,11 +129,12 @@ def _bug(
         line,
         sighting.check,
         files,
-        candidates,
+        done.candidates,
         {"new": [sighting.summary]},
-        ending,
-        without_grammar,
+        done.ending,
+        done.without_grammar,
         {"new": sighting.invocations},
+        runs=runs,
     )
     signature = _signature(sighting)
     bug_id = digest([tool.definition.name, sighting.check, signature])[:8]

@@ -204,34 +204,54 @@ def _named_in(text: str, files: Collection[str]) -> str:
     return ""
 
 
-def try_rerun(tool: Tool, first: Seen, turns: int = 1) -> Iterator[Sighting]:
-    """Run again with other hash seeds, until something differs."""
+def _crashes_in(tool: Tool, answer: ToolAnswer, files: Files, trial: str) -> list[Sighting]:
+    """The bad endings of a run that is not split. If all of it timed out, it may only be slow."""
+    crashes = [*answer.result.crashes]
+    if (failure := answer.result.failure) and failure.kind != "timeout":
+        crashes.append(failure._replace(files=tuple(inputs_among(tool, files))))
+    return [sighting for crash in crashes for sighting in _ending(crash, answer, files, trial)]
+
+
+def try_rerun(tool: Tool, first: Seen) -> Iterator[Sighting]:
+    """Run again with another hash seed, and give what differs."""
+    earlier = {each.key for each in first.sightings}
     for files, answer in first.answers:
-        for turn in range(1, turns + 1):
-            again = tool.report(files, turn)
-            changes = diff(answer.result, again.result, tool.settings.tolerance).changes
-            differing = {
-                (each.finding.kind, each.finding.path): each.finding
-                for each in changes
-                if each.type != "crash"
-            }
-            for (kind, path), finding in differing.items():
-                summary = f"{kind} differs between two runs: {finding.message}"
-                paths = (path,) if path in files else ()
-                yield Sighting("rerun", "flaky", kind, summary, paths, again.invocations)
-            if differing:
-                break
+        again = tool.later(1).report(files)
+        crashes = _crashes_in(tool, again, files, "report")
+        yield from (each for each in crashes if each.key not in earlier)
+        changes = diff(answer.result, again.result, tool.settings.tolerance).changes
+        differing = {
+            (each.finding.kind, each.finding.path): each.finding
+            for each in changes
+            if each.type != "crash"
+        }
+        for (kind, path), finding in differing.items():
+            summary = f"{kind} differs between two runs: {finding.message}"
+            paths = (path,) if path in files else ()
+            yield Sighting("rerun", "flaky", kind, summary, paths, again.invocations)
 
 
 def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
     """Make the change of a declared relation. None means that it could not be tried."""
     globs, tool = declared_relations(tool.settings)[name], tool.without_paths()
     invocations: list[Invocation] = []
+    endings: list[list[Sighting]] = []
 
     def measure(tree: Tree) -> Measurement:
         answer = tool.report(tree)
         invocations[:] = answer.invocations
+        endings.append(_crashes_in(tool, answer, files, name))
         return completed(answer.result)
+
+    def new_crashes() -> list[Sighting]:
+        """Those that the first run, on the files as they are, did not have."""
+        usual = {each.key for own in endings[:1] for each in own}
+        found = {each.key: each for own in endings for each in own if each.check == "crash"}
+        return [
+            each._replace(paths=tuple(path for path in each.paths if path in files))
+            for key, each in found.items()
+            if key not in usual
+        ]
 
     entries = [FileToWrite(path, "file", data) for path, data in files.items()]
     try:
@@ -242,7 +262,7 @@ def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
             differing = comparison.differing()
             again = EXPERIMENTS["rerun"](sandbox, entries) if differing else None
     except ToolError:
-        return None
+        return new_crashes() or None
     left_out = {*DEFECT_KINDS, *(key.kind for key in (again.differing() if again else ()))}
     by_kind: dict[str, dict[tuple[str, ...], Sighting]] = {}
     for key in reversed(differing):  # A kind's total comes first, and says the least.
@@ -259,4 +279,4 @@ def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
             own[paths] = Sighting(
                 name, "relation", f"{name} {key.kind}", summary, paths, invocations
             )
-    return [sighting for own in by_kind.values() for sighting in own.values()]
+    return new_crashes() + [sighting for own in by_kind.values() for sighting in own.values()]

@@ -144,7 +144,7 @@ class Hunt:
             self._mutants,
             dict(+self._tried),
             [summary for key, summary in self._unconfirmed.items() if key not in self._bugs],
-            self._notes,
+            list(dict.fromkeys(self._notes)),
             list(self._failures.values()),
             interrupted,
         )
@@ -239,7 +239,7 @@ class Hunt:
             self._counts[key] += 1
             if key not in self._bugs and self._attempts[key] < _TRIES:
                 self._suspects.setdefault(key, (job, batch, sighting))
-                self._unconfirmed[key] = sighting.summary
+                self._unconfirmed[key] = f"{sighting.summary} ({job.pin.repo})"
 
     def _investigate(self, deadline: float | None = None) -> None:
         """Confirm and reduce what is new. A reduction stops at the deadline."""
@@ -248,14 +248,17 @@ class Hunt:
             self._task(job, partial(investigate, batch, sighting), deadline): key
             for key, (job, batch, sighting) in self._suspects.items()
         }
-        for task, bug in self._execute(list(tasks)):
+        for task, found in self._execute(list(tasks)):
             key, earlier = tasks[task], {each.id for each in self._bugs.values()}
-            if bug:
-                self._bugs[key] = bug
+            if isinstance(found, Bug):
+                self._bugs[key] = found
+            elif found:
+                self._notes.append(found)
+                del self._unconfirmed[key]
             del self._suspects[key]
             self._attempts[key] += 1
-            if bug and bug.id not in earlier:
-                self._run.progress.note(f"found {bug.id}: {bug.summary}")
+            if isinstance(found, Bug) and found.id not in earlier:
+                self._run.progress.note(f"found {found.id}: {found.summary}")
 
     def _confirm_quickly(self) -> None:
         """After an interrupt, confirm what has been seen so far. A hang would take too long."""

@@ -104,9 +104,13 @@ class Tool:
         """The same for files that the corpus does not have, which `paths` would not name."""
         return replace(self, side=self.side._replace(definition=replace(self.definition, paths=())))
 
-    def report(self, files: Files | Tree, turn: int = 0) -> ToolAnswer:
-        """Run the measurer as it is configured. Each `turn` has a hash seed of its own."""
-        return self._run(files, self.side._replace(turn=turn))
+    def later(self, turns: int) -> "Tool":
+        """The same, so many turns on. Each turn has a hash seed of its own."""
+        return replace(self, side=self.side._replace(turn=self.side.turn + turns))
+
+    def report(self, files: Files | Tree) -> ToolAnswer:
+        """Run the measurer as it is configured."""
+        return self._run(files, self.side)
 
     def rewrite(self, files: Files, *, safely: bool = False) -> ToolAnswer:
         """Let the tool change the files. Without `safely`, a preset applies unsafe fixes too."""
