@@ -92,11 +92,14 @@ def test_one_crash_does_not_hide_another(project, hunt, files):
     assert max(map(len, found.values())) < 22
 
 
-def test_a_hang_is_a_bug(project, hunt):
-    project.pin("acme/shop", {"app/a.py": "spin\n", "app/c.py": "x = 1\n"})
-    body = "import time\nif 'spin' in text: time.sleep(60)"
-    configure(project, each_file(body, "{file}"), "file-timeout = 0.7")
-    assert bugs(hunt("--json", expect=1)) == {("hang", "timeout"): "spin"}
+def test_each_hang_is_a_bug_of_its_own(project, hunt):
+    project.pin("acme/shop", {"a.py": "spin\n", "b.py": "loop\n", "c.py": "x = 1\n"})
+    hang = shell('if grep -qE "spin|loop" "$1"; then sleep 60; fi', "{file}")
+    configure(project, hang, "file-timeout = 0.3")
+    assert bugs(hunt("--json", "--jobs", "3", expect=1)) == {
+        ("hang", "timeout on spin"): "spin",
+        ("hang", "timeout on loop"): "loop",
+    }
 
 
 def test_an_admitted_error_is_a_bug_but_a_refusal_or_a_quotation_is_none(project, hunt):

@@ -1,5 +1,6 @@
 """What counts as a bug. Each trial runs the tool on some files, and says what it saw there."""
 
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from corpora.model.kinds import matches
 from corpora.model.measurements import DEFECT_KINDS, Crash, Finding, Invocation, Measurement
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner.sides import completed
-from corpora.search.hunt.tools import CRASH_CODES, Files, Tool, ToolAnswer, only
+from corpora.search.hunt.tools import CRASH_CODES, Files, OutOfTime, Tool, ToolAnswer, only
 from corpora.search.relations.experiments import EXPERIMENTS
 from corpora.search.relations.verdicts import declared_relations
 from corpora.search.relations.workbench import FileToWrite, Workbench
@@ -23,6 +24,8 @@ from corpora.tool.stderr import crash_in
 
 _MOST_RUNS = 40
 """How many runs may go into finding the files on which one batch ends badly."""
+_MOST_HANGS = 3
+"""How many files that hang are looked for in one batch, where each costs several timeouts."""
 _LEAST_PATIENCE = 10
 _OWN_FAULT = r"internal (?:\w+ )?(?:error|failure)|fatal error while|panicked at"
 _IN_A_FINDING = re.compile(rf"\b(?:{_OWN_FAULT})", re.IGNORECASE)
@@ -102,7 +105,11 @@ def inputs_among(tool: Tool, files: Files) -> list[str]:
 def run_apart(tool: Tool, files: Files, trial: str = "report") -> Seen:
     """Run the tool. Where a run ends badly, split its files so that none hides the others."""
     seen = Seen()
-    _run_part(tool, files, trial, seen)
+    try:
+        _run_part(tool, files, trial, seen)
+    except OutOfTime:
+        if not seen.sightings:
+            raise
     return seen
 
 
@@ -121,8 +128,8 @@ def _run_part(tool: Tool, part: Files, trial: str, seen: Seen) -> bool:
         seen.sightings += _faults_in(answer, part, paths, trial)
         return False
     explained = False
-    # Each further run that hangs would cost a whole timeout, and show the same bug.
-    has_hung = failure.kind == "timeout" and any(s.check == "hang" for s in seen.sightings)
+    hangs = sum(each.check == "hang" for each in seen.sightings)
+    has_hung = failure.kind == "timeout" and hangs >= _MOST_HANGS
     if len(paths) > 1 and seen.runs < _MOST_RUNS and not has_hung:
         likely = [path for path in paths if path == failure.last_read]
         rest = [path for path in paths if path not in likely]
@@ -143,7 +150,10 @@ def _ending(crash: Crash, answer: ToolAnswer, files: Files, trial: str) -> list[
     """A bad ending as a sighting, unless the tool only refused its input or quoted it."""
     invocations = answer.invocations if len(crash.files) == 1 else ()
     if crash.kind == "timeout":
-        return [Sighting(trial, "hang", "timeout", "it does not end", crash.files, invocations)]
+        # Nothing tells two hangs apart until they are reduced, so each input is looked into.
+        text = b"".join(files.get(path, b"") for path in crash.files)
+        hang = Sighting(trial, "hang", "timeout", "it does not end", crash.files, invocations)
+        return [hang._replace(shape=hashlib.sha256(text).hexdigest())]
     sources = (files.get(path, b"").decode(errors="replace") for path in crash.files)
     if any(crash.summary in text and crash_in(text, None) for text in sources):
         return []

@@ -101,6 +101,7 @@ class Hunt:
         self._attempts: Counter[_Key] = Counter()
         self._unconfirmed: dict[_Key, str] = {}
         self._bugs: dict[_Key, Bug] = {}
+        self._ids: set[str] = set()
         self._notes: list[str] = []
         self._late: set[str] = set()
 
@@ -245,11 +246,11 @@ class Hunt:
         """Confirm and reduce what is new. A reduction stops at the deadline."""
         deadline = deadline or max(self._deadline, time.time()) + _GRACE_SECONDS
         tasks = {
-            self._task(job, partial(investigate, batch, sighting), deadline): key
+            self._task(job, partial(investigate, batch, sighting, self._ids), deadline): key
             for key, (job, batch, sighting) in self._suspects.items()
         }
         for task, found in self._execute(list(tasks)):
-            key, earlier = tasks[task], {each.id for each in self._bugs.values()}
+            key = tasks[task]
             if isinstance(found, Bug):
                 self._bugs[key] = found
             elif found:
@@ -257,7 +258,8 @@ class Hunt:
                 del self._unconfirmed[key]
             del self._suspects[key]
             self._attempts[key] += 1
-            if isinstance(found, Bug) and found.id not in earlier:
+            if isinstance(found, Bug) and found.id not in self._ids:
+                self._ids.add(found.id)
                 self._run.progress.note(f"found {found.id}: {found.summary}")
 
     def _confirm_quickly(self) -> None:
@@ -301,8 +303,7 @@ class Hunt:
 
     def _show_progress(self) -> None:
         share = min(1, (time.time() - self._started) / self._seconds)
-        bugs = len({bug.id for bug in self._bugs.values()})
         while self._steps_shown < int(share * _PROGRESS_STEPS):
             self._steps_shown += 1
             inputs = counted(self._real_files + self._mutants, "input")
-            self._run.progress.advance(f"{inputs}, {counted(bugs, 'bug')}")
+            self._run.progress.advance(f"{inputs}, {counted(len(self._ids), 'bug')}")
