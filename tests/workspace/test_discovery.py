@@ -78,10 +78,22 @@ def test_a_corpus_can_have_its_own_remote_relative_to_the_root(project, monkeypa
     run("-C", "deep", "fetch", expect=0)
 
 
-def test_settings_for_a_corpus_that_is_not_pinned_are_pointed_out(project):
+def test_settings_for_a_corpus_that_is_not_pinned_are_refused(project):
     project.pin("a/bee", {"a.py": ""})
-    project.configure('[corpus."a/Bee"]\nexclude = ["a.py"]')
-    assert 'not in the manifest. Did you mean "a/bee"?' in run("measure", expect=0).err
+    project.configure('\n[corpus."a/Bee"]\nexclude = ["a.py"]')
+    for command in (["measure"], ["update", "--check"]):
+        said = " ".join(run(*command, expect=2).err.split())
+        assert "corpora.toml:2" in said
+        assert 'not in the manifest. Did you mean "a/bee"?' in said
+
+
+def test_settings_may_come_before_add_and_do_not_stop_remove(project):
+    project.pin("a/bee", {"a.py": ""})
+    project.remotes.commit("a/new", {"a.py": ""})
+    project.configure('[corpus."a/new"]\ntimeout = 9\n[corpus."c/later"]\ntimeout = 9')
+    said = run("add", "a/new", "--license", "MIT", expect=0).err
+    assert ('[corpus."a/new"]' in said, '[corpus."c/later"]' in said) == (False, True)
+    run("remove", "a/bee", expect=0)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -16,7 +16,7 @@ from corpora.documents.formats.manifest import Entry, Manifest
 from corpora.documents.formats.shards import Stamp
 from corpora.documents.remotes import checked_remote, mirror_urls, remote_url
 from corpora.documents.settings.definitions import Definition, digest
-from corpora.errors import InvalidDocument, UsageError, WorkerError
+from corpora.errors import InvalidDocument, Problem, UsageError, WorkerError
 from corpora.model.differences import SideNames
 from corpora.model.options import Options
 from corpora.model.pins import Failure, Pin
@@ -38,6 +38,7 @@ from corpora.runner.pool import Pool, run_locally
 from corpora.runner.shards import heaviest_first, parse_shard, partition
 from corpora.system.processes import worker_count
 from corpora.workspace import Workspace, open_workspace
+from corpora.workspace.discovery import config_source
 from corpora.workspace.reading import read_json, shown
 
 if TYPE_CHECKING:
@@ -324,10 +325,11 @@ def _check_options(options: Options) -> None:
         raise UsageError(f'--executor "{executor}" is neither "local" nor tcp://HOST:PORT.')
 
 
-def open_run(options: Options, *, rerun: bool = False) -> Run:
+def open_run(options: Options, *, rerun: bool = False, adding: bool = False) -> Run:
     """Read the workspace. Every problem in the manifest is raised here, before git starts.
 
     `rerun` reuses no result, as `no_cache` does, but keeps the builds and the environments.
+    `adding` allows settings for a corpus that is not pinned yet.
     """
     _check_options(options)
     workspace = open_workspace(options.get("root"))
@@ -335,9 +337,24 @@ def open_run(options: Options, *, rerun: bool = False) -> Run:
     if rerun:
         options = options | {"no_cache": True}
     run = Run(workspace, workspace.manifest(), options, renewal)
-    repos = [entry.repo for entry in run.manifest.corpora]
-    for repo in sorted(workspace.config.corpus.keys() - repos):
-        run.progress.note(
-            f'[corpus."{repo}"] is configured but not in the manifest.{did_you_mean(repo, repos)}'
-        )
+    if not adding and (problems := unused_settings(run)):
+        raise InvalidDocument(problems)
     return run
+
+
+def unused_settings(run: Run, coming: Collection[str] = ()) -> list[Problem]:
+    """Each `[corpus."owner/name"]` that names neither a pin nor a repository that is `coming`."""
+    repos = [*(entry.repo for entry in run.manifest.corpora), *coming]
+    unused = sorted(run.workspace.config.corpus.keys() - repos)
+    if not (unused and (source := config_source(run.workspace.root))):
+        return []
+    return [
+        Problem(
+            f'[corpus."{repo}"] is configured but not in the manifest.'
+            + did_you_mean(repo, repos)
+            + f" Correct the name, delete the table, or run `corpora add {repo}`.",
+            source.text.file,
+            source.line("corpus", repo),
+        )
+        for repo in unused
+    ]

@@ -23,7 +23,7 @@ from corpora.pinning.resolving import (
 from corpora.pinning.settings import AlreadyPinned, PlannedSettings, plan_entry, require_folder
 from corpora.runner.arguments import as_list
 from corpora.runner.jobs import Job, Worker, failure_of
-from corpora.runner.run import Run, open_run
+from corpora.runner.run import Run, open_run, unused_settings
 from corpora.system.locks import folder_lock
 from corpora.workspace.config_edit import write_corpus_settings
 from corpora.workspace.reading import shown
@@ -49,7 +49,7 @@ def add(
     The licence and the main language are read from the tree. `license` states the first where the
     tree leaves it open, and `language` replaces the second. One that fails does not stop the rest.
     """
-    run = open_run(cast(Options, options))
+    run = open_run(cast(Options, options), adding=True)
     extra = run.workspace.config.extra_licenses
     if license is not None and (problem := license_problem(license, extra)):
         raise UsageError(f"--license {problem}")
@@ -59,6 +59,8 @@ def add(
     requests = {each.repo: each for each in requests_of(run, repos, from_file, name, starter)}
     if dir and not any("/" in each.within for each in requests.values()):
         raise UsageError("--dir takes the folder from a URL that ends in /tree/REF/PATH. Give one.")
+    for unused in unused_settings(run, requests):
+        run.progress.note(str(unused))
 
     resolved, unresolved = resolve_refs(run, list(requests.values()))
     known = {entry.repo: entry.pin for entry in run.manifest.corpora}
