@@ -197,6 +197,18 @@ def test_ids_come_from_the_last_comparison_or_from_a_file(scan):
         scan.run("judge", *arguments, expect=2)
 
 
+def test_the_reasons_of_the_pages_verdicts_are_checked_like_any_other(scan):
+    def take_over(reason, expect):
+        verdict = {"path": "a.py", "kind": "T1", "of": "finding", "code": "0", "verdict": "right"}
+        verdicts = {"acme/one": [verdict | {"reason": reason}]}
+        scan.project.write("saved.json", {"measurer": "scan", "verdicts": verdicts})
+        return scan.run("judge", "--from", "saved.json", "--json", expect=expect)
+
+    assert "has no word" in take_over(" ? ", 2).text
+    assert not (scan.project.root / "corpora/verdicts").exists()
+    assert take_over(" So\x1b[2J ", 0).json["verdicts"][0]["reason"] == "So\\x1b[2J"
+
+
 def test_in_a_terminal_one_key_answers(scan):
     scan.build(finds() + "print('a.py:1: A1 first')", "new")
     scan.compare(expect=1)

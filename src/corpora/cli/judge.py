@@ -13,7 +13,7 @@ from corpora.cli.options import ACCESS, Json, MeasurerName, shared
 from corpora.cli.output import complain, out
 from corpora.model.groups import Decision, Group, single_groups
 from corpora.model.options import Options
-from corpora.model.text import counted, printable
+from corpora.model.text import counted, has_word, printable
 from corpora.reports.differences import text, wording
 from corpora.reports.screen import dim, good
 
@@ -120,7 +120,9 @@ class _Questions:
                 return Decision("quit")
             if key in _KEYS and (key != "e" or group.count > 1):
                 reason, self._reason = self._reason, ""
-                return Decision(_KEYS[key], reason or "Judged in the terminal")
+                return Decision(
+                    _KEYS[key], reason if has_word(reason) else "Judged in the terminal"
+                )
 
 
 def _show(result: "JudgeResult", *, lists_sample: bool) -> None:

@@ -24,6 +24,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def has_word(text: str) -> bool:
+    """Whether a text says anything, as a reason must."""
+    return any(each.isalnum() for each in text)
+
+
 def counted(number: int, singular: str, plural: str = "") -> str:
     """`1 kind`, `2 kinds`."""
     return f"{number} {singular if number == 1 else plural or singular + 's'}"

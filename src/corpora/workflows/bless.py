@@ -17,6 +17,7 @@ from corpora.errors import CorporaError, ToolError, UsageError
 from corpora.model.differences import Blessed, BlessResult
 from corpora.model.options import Options
 from corpora.model.pins import Failure
+from corpora.model.text import has_word
 from corpora.runner.jobs import Job, failure_of
 from corpora.runner.run import Run, open_run
 from corpora.workspace import baseline_files
@@ -36,7 +37,7 @@ def bless(
     A corpus that fails keeps its old baseline. So does one in which `diff` would see nothing, and
     whose pin and definition are the same. A newly broken or unstable rewrite needs `force`.
     """
-    if not any(each.isalnum() for each in reason):
+    if not has_word(reason):
         raise UsageError("--reason is blank, or has no word. Say why these findings are right.")
     run = open_run(options)
     workspace, name = run.workspace, run.workspace.config.one_measurer(measurer)

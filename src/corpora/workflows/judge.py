@@ -21,7 +21,7 @@ from corpora.model.groups import Decision, Group
 from corpora.model.options import Options, StrPath
 from corpora.model.pins import exit_code
 from corpora.model.subjects import Answer
-from corpora.model.text import printable
+from corpora.model.text import has_word, printable
 from corpora.runner.arguments import as_list
 from corpora.runner.run import Run, open_run
 from corpora.workspace.reading import read_json, shown
@@ -108,7 +108,7 @@ def _check_arguments(
 ) -> None:
     if ids and verdict not in ("right", "wrong"):
         raise UsageError("say what they are: --as right or --as wrong.")
-    if ids and not any(each.isalnum() for each in reason or ""):
+    if ids and not has_word(reason or ""):
         raise UsageError("--reason is missing, or has no word. Say why, for the next reader.")
     if not ids and (verdict or reason):
         raise UsageError("--as and --reason need the ids of the changes or groups to judge.")

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from corpora.documents.text.json_text import JsonSource
 from corpora.errors import InvalidDocument, Problem
+from corpora.model.text import has_word, printable
 
 _MOST_PROBLEMS = 10
 
@@ -86,4 +89,19 @@ def exported_verdicts(source: JsonSource) -> tuple[str, dict[str, list[Verdict]]
     except (msgspec.ValidationError, UnicodeError) as error:
         message = f"these are no verdicts ({error}). Save them from the review page again."
         raise InvalidDocument([Problem(message, source.text.file)]) from None
-    return export.measurer, export.verdicts
+    wordless = (
+        Problem(
+            f'the reason "{printable(each.reason)}" has no word. Say why, for the next reader.',
+            source.text.file,
+            source.line("verdicts", repo, index, "reason"),
+        )
+        for repo, own in export.verdicts.items()
+        for index, each in enumerate(own)
+        if not has_word(each.reason)
+    )
+    if problems := list(islice(wordless, _MOST_PROBLEMS)):
+        raise InvalidDocument(problems)
+    return export.measurer, {
+        repo: [replace(each, reason=printable(each.reason.strip())) for each in own]
+        for repo, own in export.verdicts.items()
+    }
