@@ -41,6 +41,8 @@ def test_it_tells_the_whole_of_the_evidence(project):
     assert "| python | python | 5 | b/py |" in text
     assert "| `calls` | \\~100 | **unknown** |" in text
     assert "| python | `calls` | unknown | Lock c/spare. |" in text
+    assert '```json\n"keep": {\n  "c/spare": ' in text
+    assert "Then run `corpora update --select`." in text
     assert "| 500 | 2 | rejected |" in text
     assert "- `c/spare`: No." in text
 

@@ -11,6 +11,7 @@ def test_the_tour_runs_the_real_pipeline_and_leaves_a_working_workspace(project,
     assert [each["repo"] for each in project.read("tour/selection.json")["rejected"]] == [
         "demo/patience"
     ]
+    assert "corpora update --select" in told.partition("start on real repositories")[2]
     assert "Skip loops, to save time" in told
     assert "| def call(function):\n  |     while True:\n" in told
     assert not project.cache.exists()

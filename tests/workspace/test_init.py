@@ -15,7 +15,8 @@ def files(project):
 
 
 def test_from_an_empty_folder_to_a_green_guard(project):
-    assert "corpora add" in run("init", expect=0).out
+    told = run("init", expect=0).out
+    assert told.index("corpora add") < told.index("corpora update --select")
     project.pin("a/one", {"a.py": "import os\nos.getcwd()\n"}, locked=False)
     project.pin("a/two", {"b.py": "def f(x: int) -> int:\n    return g(x.y)\n"}, locked=False)
     assert "corpora update --select" in run("measure", expect=0).out

@@ -1,5 +1,6 @@
 """Render the report as Markdown, escaping all text from people and tools."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
@@ -9,7 +10,7 @@ from corpora.model.grid import Cell, Grid
 from corpora.model.reporting import ReportData
 from corpora.model.text import some
 from corpora.reports import evidence as words
-from corpora.reports.markdown import code, escape, link, table
+from corpora.reports.markdown import code, code_block, escape, link, table
 
 _COMMAND = re.compile(r" `(corpora [^`]+)`([.,]?)(?= |$)")
 
@@ -123,6 +124,18 @@ def _grid(grid: Grid) -> Iterator[str]:
         yield table(("Priority", "Language", "Kinds", "Verdict", "Remedy"), rows, right=[0])
 
 
+def _locking(report: ReportData) -> Iterator[str]:
+    """The steps that follow the advice to lock a corpus."""
+    if not (keep := report.summary.grid.keep):
+        return
+    if report.failures is None:
+        yield "To lock corpora, run `corpora update --select`."
+        return
+    yield "To lock the fewest corpora that close these gaps, add them to `keep` in selection.json:"
+    yield code_block(f'"keep": {json.dumps(keep, indent=2)}'.split("\n"), "json")
+    yield "Then run `corpora update --select`."
+
+
 def _candidates(report: ReportData) -> Iterator[str]:
     yield "## Candidates"
     rows = [
@@ -149,6 +162,7 @@ def render(report: ReportData) -> str:
         *_kinds(report),
         *_precision(report),
         *_grid(report.summary.grid),
+        *_locking(report),
         *_candidates(report),
         *_reasons("Rejections", report.rejections),
         *_reasons("Waivers", report.waivers),

@@ -20,7 +20,7 @@ def show_init(result: InitResult, screen: Screen) -> None:
         screen.line(dim("kept    "), file)
     screen.line()
     pin = () if result.corpora else ("corpora add OWNER/NAME OWNER/NAME@TAG",)
-    screen.next_steps(*pin, "corpora measure")
+    screen.next_steps(*pin, "corpora update --select")
 
 
 def demo_json(result: DemoResult) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def show_demo(result: DemoResult, screen: Screen) -> None:
     screen.next_steps(
         "corpora init",
         "corpora add psf/requests spf13/cobra",
-        "corpora measure",
+        "corpora update --select",
         lead="Or start on real repositories, in your own project:",
     )
     screen.line()

@@ -51,5 +51,5 @@ def in_scope(
         raise UsageError("every entry is rejected. Name one, or pin another with `corpora add`.")
     raise UsageError(
         "nothing is locked yet. Add --all or name repositories, or lock a set: "
-        "`corpora measure`, then `corpora select --patch | git apply`."
+        "`corpora update --select`."
     )
