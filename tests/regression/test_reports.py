@@ -16,8 +16,8 @@ from corpora.model.pins import Failure, Pin
 from corpora.model.text import printable
 from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
+from corpora.reports.differences.quoting import said
 from corpora.reports.differences.text import show
-from corpora.reports.differences.wording import said
 from corpora.reports.markdown import code, escape, link, table
 from tests.regression.shown import NASTY, assert_no_command, printed
 from tests.support.baselines import Linter, at, corpus, result_of

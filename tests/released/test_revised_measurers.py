@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from corpora.reports.differences.wording import REVISED
+from corpora.reports.differences.notices import REVISED
 from tests.released import stored
 from tests.support.workspaces import run
 

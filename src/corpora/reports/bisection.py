@@ -8,12 +8,13 @@ from corpora.model.cases import BisectResult, Culprit, ReducedCase
 from corpora.model.differences import CorpusDiff
 from corpora.model.text import counted
 from corpora.reports import cases
-from corpora.reports.differences import wording
 from corpora.reports.differences.markdown import LIMIT, change_blocks
+from corpora.reports.differences.notices import lasting_message
 from corpora.reports.differences.page import change_data
 from corpora.reports.differences.patches import write_patch
+from corpora.reports.differences.quoting import clipped
 from corpora.reports.differences.text import show_changes
-from corpora.reports.differences.wording import clipped, describe_changes, lasting_message
+from corpora.reports.differences.wording import describe_changes
 from corpora.reports.html import render_page
 from corpora.reports.markdown import code, code_block, escape, size
 from corpora.reports.screen import Screen, bad, dim, good, strong, wary
@@ -219,5 +220,6 @@ def page(result: BisectResult) -> str:
         change_data=change_data,
         undecided=UNDECIDED,
         cases=cases,
-        wording=wording,
+        describe_changes=describe_changes,
+        lasting_message=lasting_message,
     )

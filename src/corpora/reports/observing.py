@@ -5,7 +5,7 @@ from typing import Any
 from corpora.errors import Problem
 from corpora.model.observing import MeasureResult, Observed
 from corpora.model.text import counted, some
-from corpora.reports.differences.wording import REVISED
+from corpora.reports.differences.notices import REVISED
 from corpora.reports.screen import Part, Screen, bad, dim, failures_json, good, wary
 
 _SHOWN_WHEN_STORED = 12

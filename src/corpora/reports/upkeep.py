@@ -7,7 +7,7 @@ from corpora.errors import Problem
 from corpora.model.text import counted, some
 from corpora.model.upkeep import RemoveResult, UpdateResult
 from corpora.reports import checking, observing
-from corpora.reports.differences.wording import REVISED
+from corpora.reports.differences.notices import REVISED
 from corpora.reports.screen import Part, Screen, bad, dim, failures_json, good, strong, wary
 
 _MOST_LINES = 12

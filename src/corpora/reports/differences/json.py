@@ -18,7 +18,7 @@ from corpora.model.differences import Change, CorpusDiff, DiffResult, Hunk, Site
 from corpora.model.groups import Group, crash_counts
 from corpora.model.measurements import Crash, Edit, Finding
 from corpora.model.pins import Failure
-from corpora.reports.differences.wording import lasting_message
+from corpora.reports.differences.notices import lasting_message
 from corpora.reports.escaping import inert_json
 from corpora.reports.screen import Screen
 

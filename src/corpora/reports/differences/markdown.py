@@ -11,9 +11,7 @@ from corpora.model.differences import Change, CorpusDiff, DiffResult, Totals
 from corpora.model.groups import Group, Member, groups_of
 from corpora.model.pins import Failure
 from corpora.model.text import counted, some
-from corpora.reports.differences import patches, wording
-from corpora.reports.differences.wording import failure_groups, notices, run_lines
-from corpora.reports.differences.wording import title as notice_title
+from corpora.reports.differences import notices, patches, quoting, tables, wording
 from corpora.reports.markdown import code, code_block, escape, link, row, size, table
 
 LIMIT = 65_000
@@ -59,10 +57,10 @@ def _group_table(groups: Sequence[Group]) -> Iterator[str]:
     if len(groups) > 3 or any(each.is_crash for each in groups):
         rows = []
         for group in groups[:_MOST_GROUPS]:
-            title = code(wording.clipped(group.title, _MESSAGE))
+            title = code(quoting.clipped(group.title, _MESSAGE))
             if group.is_crash:
                 title += (
-                    f"<br>{code(wording.clipped(some(wording.crash_places(group), 3), _MESSAGE))}"
+                    f"<br>{code(quoting.clipped(some(quoting.crash_places(group), 3), _MESSAGE))}"
                 )
             rows.append(
                 (
@@ -80,12 +78,12 @@ def _group_table(groups: Sequence[Group]) -> Iterator[str]:
 
 
 def _name(text: str) -> str:
-    return code(wording.clipped(text, _NAME))
+    return code(quoting.clipped(text, _NAME))
 
 
 def _title(result: DiffResult) -> str:
     sides = result.sides
-    title = f"### {_name(sides.measurer)}: {escape(wording.clipped(wording.headline(result), 500))}"
+    title = f"### {_name(sides.measurer)}: {escape(quoting.clipped(wording.headline(result), 500))}"
     if sides.command == "diff":
         return title
     old, new = result.programs.get("old", sides.old), result.programs.get("new", sides.new)
@@ -112,11 +110,11 @@ def _more(rest: int) -> str:
 
 
 def _failures(result: DiffResult) -> Iterator[str]:
-    groups = failure_groups(result)
+    groups = notices.failure_groups(result)
     for heading, failures in groups:
         yield f"**{heading}: {counted(len(failures), 'corpus', 'corpora')}.**"
         # Every cause is named before any gets more than the first line of its message.
-        causes = wording.failures_by_cause(failures)
+        causes = notices.failures_by_cause(failures)
         for lines in (30, 4, 1):
             kept = _fitting((_failure(each, lines) for each in causes), _FAILURES // len(groups))
             if len(kept) == len(causes):
@@ -125,17 +123,17 @@ def _failures(result: DiffResult) -> Iterator[str]:
 
 
 def _failure(alike: Sequence[Failure], most: int) -> _Row:
-    lines = wording.lasting_message(alike[0]).split("\n")[:most]
-    message = "<br>".join(code(wording.clipped(line.strip(), _MESSAGE)) for line in lines)
+    lines = notices.lasting_message(alike[0]).split("\n")[:most]
+    message = "<br>".join(code(quoting.clipped(line.strip(), _MESSAGE)) for line in lines)
     return code(some([each.pin.repo for each in alike])), _name(alike[0].code), message
 
 
 def _notices(result: DiffResult) -> Iterator[str]:
-    room, every = _SUMMARY, notices(result)
+    room, every = _SUMMARY, notices.collect(result)
     for shown, notice in enumerate(every):
-        text = escape(wording.clipped(notice_title(notice), 500))
+        text = escape(quoting.clipped(notices.title(notice), 500))
         lines = [
-            f"- {code(wording.clipped(line, _MESSAGE))}" for line in notice.lines[:_NOTICE_LINES]
+            f"- {code(quoting.clipped(line, _MESSAGE))}" for line in notice.lines[:_NOTICE_LINES]
         ]
         block = "\n".join([f"**{text}**" if notice.serious else text, *lines])
         block += _more(len(notice.lines) - len(lines))
@@ -150,38 +148,38 @@ def _summaries(result: DiffResult) -> Iterator[str]:
         kept = _fitting(((_name(kind), *own) for kind, own in result.kinds.items()), _SUMMARY)
         if rest := [*result.kinds.values()][len(kept) :]:
             kept.append((counted(len(rest), "more kind"), *Totals.of(rest)))
-        yield table(wording.KIND_HEADERS, kept)
+        yield table(tables.KIND_HEADERS, kept)
     if result.shifts:
         shifts = [
-            (_name(s.kind), _name(s.language), *wording.shift_figures(s)) for s in result.shifts
+            (_name(s.kind), _name(s.language), *tables.shift_figures(s)) for s in result.shifts
         ]
-        yield _bounded(wording.SHIFT_HEADERS, shifts, right=(4, 5))
-    if lines := " ".join(run_lines(result)):
+        yield _bounded(tables.SHIFT_HEADERS, shifts, right=(4, 5))
+    if lines := " ".join(wording.run_lines(result)):
         yield lines
-    headers, rows = wording.corpus_table(result)
+    headers, rows = tables.corpus_table(result)
     if rows:
         yield _bounded(
             headers, [(code(str(repo)), *cells) for repo, *cells in rows], right=range(6, 12)
         )
-    if unchanged := wording.unchanged_line(result):
+    if unchanged := tables.unchanged_line(result):
         yield escape(unchanged)
 
 
 def _lines(lines: Iterable[str]) -> str:
-    return "<br>".join(code(wording.clipped(line, _MESSAGE)) for line in lines)
+    return "<br>".join(code(quoting.clipped(line, _MESSAGE)) for line in lines)
 
 
 def _row(member: Member, status: str) -> _Row:
     corpus, change = member
     url = corpus.excerpt(change.finding).url
-    place = code(f"{corpus.pin.repo} {wording.example_place(change)}".rstrip())
-    said = [] if change.hunk else ["<br>&rarr; ".join(map(code, wording.said(change, _MESSAGE)))]
+    place = code(f"{corpus.pin.repo} {quoting.example_place(change)}".rstrip())
+    said = [] if change.hunk else ["<br>&rarr; ".join(map(code, quoting.said(change, _MESSAGE)))]
     for heading, lines in (
-        wording.detail_lines(change, _MESSAGE - 2),
-        wording.code_lines(change, _MESSAGE),
+        quoting.detail_lines(change, _MESSAGE - 2),
+        quoting.code_lines(change, _MESSAGE),
     ):
         said += filter(None, (escape(heading), _lines(lines)))
-    source = [] if change.hunk else wording.source_lines(corpus, change.finding)
+    source = [] if change.hunk else quoting.source_lines(corpus, change.finding)
     return (
         status,
         link(place, url) if url and len(url) <= _URL else place,
@@ -195,7 +193,7 @@ def _covered(group: Group, rows: Sequence[_Row]) -> int:
 
 
 def _section(group: Group, rows: Sequence[_Row]) -> str:
-    outcome, title = wording.group_outcome(group), code(wording.clipped(group.title, _MESSAGE))
+    outcome, title = wording.group_outcome(group), code(quoting.clipped(group.title, _MESSAGE))
     heading = f"#### {code(group.id)} {_name(group.kind)}, {wording.group_size(group)}: {title}"
     rest = _more(max(group.count - _covered(group, rows), 0))
     return f"{heading}{outcome and f' ({outcome})'}\n\n{table(_HEADERS, rows)}{rest}"
@@ -235,7 +233,7 @@ def _findings(groups: Sequence[Group], room: int) -> list[str]:
 
 def _fenced(file: patches.PatchedFile, lines: Sequence[str]) -> str:
     cut = (line if len(line) <= _MESSAGE else f"{line[:_MESSAGE]}..." for line in lines)
-    headers = (wording.clipped(header, _MESSAGE) for header in file.headers)
+    headers = (quoting.clipped(header, _MESSAGE) for header in file.headers)
     rest = file.length - len(lines)
     more = f"\n\nAnd {counted(rest, 'more line')} of this file." if rest else ""
     return code_block((*headers, *cut), "diff") + more

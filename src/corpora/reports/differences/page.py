@@ -15,7 +15,7 @@ from corpora.model.groups import Group, Member, groups_of
 from corpora.model.measurements import Finding
 from corpora.model.subjects import Subject, outcome_of, subjects
 from corpora.model.text import printable
-from corpora.reports.differences import page_diffs, patches, wording
+from corpora.reports.differences import notices, page_diffs, patches, quoting, tables, wording
 from corpora.reports.escaping import inert_json, visible
 from corpora.reports.html import render_page
 
@@ -51,6 +51,9 @@ def page(result: DiffResult) -> str:
     return render_page(
         "differences.html.j2",
         result=result,
+        notices=notices,
+        quoting=quoting,
+        tables=tables,
         wording=wording,
         data=data.as_json(result.groups, result.sides.repeat, review),
     )
@@ -170,7 +173,7 @@ class _PageData:
                 self._unchanged_lines[file] = page_diffs.unchanged_lines(patch)
             diff = page_diffs.hunk_diff(change.hunk, self._unchanged_lines[file])
             return _Row(*place, code_diff=self._text(diff))
-        was, now = (wording.with_value(f.message, f.value) for f in (old or finding, finding))
+        was, now = (quoting.with_value(f.message, f.value) for f in (old or finding, finding))
         heading, diff = ("", "") if is_moved else page_diffs.fix_diff(change)
         before, detail = (f.detail if diff else f.full_detail for f in (old or finding, finding))
         detail_diff = "" if is_moved else page_diffs.detail_diff(before, detail)

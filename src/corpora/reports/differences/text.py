@@ -6,7 +6,7 @@ from itertools import islice
 from corpora.model.differences import Change, CorpusDiff, DiffResult
 from corpora.model.groups import Group, Member, groups_of
 from corpora.model.text import counted, some
-from corpora.reports.differences import patches, wording
+from corpora.reports.differences import notices, patches, quoting, tables, wording
 from corpora.reports.screen import Screen, bad, diff_line, dim, good, strong, wary
 
 _LISTED = 40
@@ -21,9 +21,9 @@ _SIGNS = {"added": good("+"), "removed": bad("-"), "changed": wary("~"), "moved"
 
 
 def show(result: DiffResult, screen: Screen) -> None:
-    for heading, failures in wording.failure_groups(result):
+    for heading, failures in notices.failure_groups(result):
         screen.line(bad(f"{heading}: {len(failures)} of {result.expected}"))
-        for first, *others in wording.failures_by_cause(failures):
+        for first, *others in notices.failures_by_cause(failures):
             screen.failures([first])
             if others:
                 screen.line(
@@ -58,13 +58,13 @@ def _show_verdict(result: DiffResult, screen: Screen) -> None:
 
 
 def _show_notices(result: DiffResult, screen: Screen) -> None:
-    every = wording.notices(result, warnings=False)
+    every = notices.collect(result, warnings=False)
     for notice in every[:_ROWS]:
         screen.line(
-            (bad if notice.serious else wary)(wording.title(notice) + (":" if notice.lines else ""))
+            (bad if notice.serious else wary)(notices.title(notice) + (":" if notice.lines else ""))
         )
         for line in notice.lines[:_NOTICE_LINES]:
-            screen.line(wording.clipped(line, _WIDTH), indent=2)
+            screen.line(quoting.clipped(line, _WIDTH), indent=2)
         if (rest := len(notice.lines) - _NOTICE_LINES) > 0:
             screen.line(dim(f"And {rest:,} more: --json lists them all."), indent=2)
     if every:
@@ -97,10 +97,10 @@ def show_group(group: Group, screen: Screen, most: int) -> int:
     size, outcome = wording.group_size(group), wording.group_outcome(group)
     style = bad if group.status == "new" else good if group.status == "mended" else strong
     verdict = (bad if group.outcomes["regression"] else good)(f" [{outcome}]" if outcome else "")
-    heading = style(f"{wording.clipped(group.kind, 80)}, {size}: ")
-    screen.line(dim(f"{group.id} "), heading, wording.clipped(group.title, _WIDTH), verdict)
+    heading = style(f"{quoting.clipped(group.kind, 80)}, {size}: ")
+    screen.line(dim(f"{group.id} "), heading, quoting.clipped(group.title, _WIDTH), verdict)
     if group.is_crash:
-        screen.line(wording.clipped(some(wording.crash_places(group)), 4 * _WIDTH), indent=2)
+        screen.line(quoting.clipped(some(quoting.crash_places(group)), 4 * _WIDTH), indent=2)
         return 0
     examples = group.examples()
     examples = examples[: min(most, 1) if examples[0].change.hunk else most]
@@ -116,23 +116,23 @@ def _show_member(member: Member, group: Group, screen: Screen) -> None:
     corpus, change = member
     screen.line(
         _SIGNS[group.status],
-        f" {corpus.pin.repo} {wording.example_place(change)}",
+        f" {corpus.pin.repo} {quoting.example_place(change)}",
         indent=2,
         wrap=False,
     )
     if not change.hunk:
-        source = wording.source_lines(corpus, change.finding)
+        source = quoting.source_lines(corpus, change.finding)
         for line in source:
             screen.line(
                 dim(line if len(source) > 1 else f"| {line}"), indent=6, wrap=len(source) == 1
             )
-        said = wording.said(change, _WIDTH)
+        said = quoting.said(change, _WIDTH)
         for label, text in zip(("was: ", "now: ") if len(said) > 1 else ("",), said, strict=True):
             if label or text not in ("", group.title):
                 screen.line(dim(label), text, indent=6)
     for heading, lines in (
-        wording.detail_lines(change, _WIDTH),
-        wording.code_lines(change, _WIDTH),
+        quoting.detail_lines(change, _WIDTH),
+        quoting.code_lines(change, _WIDTH),
     ):
         if heading:
             screen.line(dim(heading), indent=6)
@@ -144,9 +144,9 @@ def _show_patch(files: Sequence[patches.PatchedFile], screen: Screen) -> None:
     shown = patches.first_lines(files, _PATCH_LINES)
     for file, lines in patches.by_path(shown):
         for header in file.headers:
-            screen.line(strong(wording.clipped(header, _WIDTH)), wrap=False)
+            screen.line(strong(quoting.clipped(header, _WIDTH)), wrap=False)
         for line in lines:
-            screen.line(diff_line(wording.clipped(line.expandtabs(), _WIDTH)), wrap=False)
+            screen.line(diff_line(quoting.clipped(line.expandtabs(), _WIDTH)), wrap=False)
         if rest := file.length - len(lines):
             screen.line(dim(f"And {counted(rest, 'more line')} of this file."))
     if rest_words := patches.rest_words(files, shown):
@@ -162,9 +162,9 @@ def _show_flaky(result: DiffResult, screen: Screen) -> None:
     screen.line(wary("Flaky, and not counted as differences"))
     for repo, (side, finding, runs) in flaky[:_ROWS]:
         seen = f" in {runs} of {result.sides.repeat} {side} runs"
-        kind = wording.clipped(finding.kind, _WIDTH)
-        screen.line(f"? {repo} {wording.place(finding)} {kind}", dim(seen), indent=2)
-        for text in filter(None, wording.said(Change(None, finding), _WIDTH)):
+        kind = quoting.clipped(finding.kind, _WIDTH)
+        screen.line(f"? {repo} {quoting.place(finding)} {kind}", dim(seen), indent=2)
+        for text in filter(None, quoting.said(Change(None, finding), _WIDTH)):
             screen.line(text, indent=6)
     if len(flaky) > _ROWS:
         screen.line(dim(f"And {len(flaky) - _ROWS:,} more: --json lists them all."))
@@ -175,25 +175,25 @@ def _show_tables(result: DiffResult, screen: Screen) -> None:
     if result.kinds:
         kinds = islice(result.kinds.items(), _ROWS)
         screen.table(
-            wording.KIND_HEADERS, ((wording.clipped(k, 60), *totals) for k, totals in kinds)
+            tables.KIND_HEADERS, ((quoting.clipped(k, 60), *totals) for k, totals in kinds)
         )
         _end_table(len(result.kinds), screen)
     if result.shifts:
         rows = (
             (
-                wording.clipped(s.kind, 60),
-                wording.clipped(s.language, 60),
-                *wording.shift_figures(s),
+                quoting.clipped(s.kind, 60),
+                quoting.clipped(s.language, 60),
+                *tables.shift_figures(s),
             )
             for s in result.shifts[:_ROWS]
         )
-        screen.table(wording.SHIFT_HEADERS, rows, right=(4, 5))
+        screen.table(tables.SHIFT_HEADERS, rows, right=(4, 5))
         _end_table(len(result.shifts), screen)
-    headers, figures = wording.corpus_table(result)
+    headers, figures = tables.corpus_table(result)
     if figures:
         screen.table(headers, figures, right=range(6, 12))
         screen.line()
-    if unchanged := wording.unchanged_line(result):
+    if unchanged := tables.unchanged_line(result):
         screen.line(dim(unchanged))
 
 
