@@ -1,5 +1,6 @@
 """`corpora reduce`, with real tools."""
 
+import json
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 import corpora
 from tests.support.scanner import WHOLE, Scanner
+from tests.support.tools import shell
 
 SOURCE = '''\
 """A module."""
@@ -136,6 +138,20 @@ def test_a_formatters_difference(scan):
     (case,) = cases(scan, "--new", "./new")
     assert case["files"] == {"pkg/shelf.py": "range()\n"}
     assert case["said"] == {"old": [], "new": ["rewrites it to:", "  R()"]}
+
+
+def test_a_rewrite_that_fails_the_tests_is_put_down_to_one_edit(project):
+    sources = {"lib/a.sh": "x=1\n", "lib/b.sh": "x=1\n\ny=1\n", "other.sh": "y=1\n"}
+    command = shell("sed -i s/1/2/ *.sh")
+    verify = shell('! grep -h "y=2" *.sh')
+    Scanner(project, sources).configure(
+        f'verify = {json.dumps(verify)}\n[corpus."acme/one"]\ndir = "lib"',
+        command=command,
+        form="tree",
+    )
+    (case,) = project.run("reduce", "--kind", "broken", "--json", expect=0).json["cases"]
+    assert (case["path"], case["line"], case["files"]) == ("lib/b.sh", 3, {"lib/b.sh": "y=1\n"})
+    assert case["said"]["new"][0] == "the rewrite at b.sh:3 fails verify: y=2"
 
 
 def test_a_mypy_case_that_needs_two_files(project):

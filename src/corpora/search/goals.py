@@ -33,6 +33,11 @@ class Goal(NamedTuple):
         return self.change.finding.kind
 
     @property
+    def side(self) -> str:
+        """The side that says it. If both do, the new one."""
+        return "new" if self.change.new else "old"
+
+    @property
     def start(self) -> Position | None:
         finding = self.change.finding
         if not finding.path or finding.kind == "created":
@@ -44,7 +49,7 @@ class Goal(NamedTuple):
     def holds(self, result_of: Callable[[str], SideResult], position: Position | None) -> bool:
         """Whether a candidate still shows the change, given where its start now lies."""
         # Most candidates lose the finding or the crash, and then the other side need not run.
-        own = result_of("new" if self.change.new else "old")
+        own = result_of(self.side)
         if self.change.type == "crash":
             signatures = [crash.signature for crash in (own.failure, *own.crashes) if crash]
             if self.signature not in signatures:
@@ -76,6 +81,8 @@ class Goal(NamedTuple):
             return False
         if is_count(wanted):
             return finding.message == wanted.message
+        if not wanted.path:  # It is about the whole tree, whichever place is followed.
+            return True
         return position is None or position.covers(*finding[:3])
 
     def describe(

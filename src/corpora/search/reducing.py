@@ -1,6 +1,7 @@
 """From what a job's sides give on a corpus to small cases, one for each kind."""
 
 import math
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,9 @@ from corpora.runner.jobs import Job, Worker, failure_of
 from corpora.runner.run import Run
 from corpora.search.conditions import UserTest
 from corpora.search.goals import NOTHING, Goal
+from corpora.search.hunt.batches import InputBatch
+from corpora.search.hunt.rewriting import try_verify_tree
+from corpora.search.hunt.tools import tool_on
 from corpora.search.isolation import run_job_isolating
 from corpora.search.probes import Probe
 from corpora.search.reduce.engine import BUDGET, reduce
@@ -59,6 +63,7 @@ class _Contents(Mapping[str, bytes]):
 class _Corpus(NamedTuple):
     """A corpus that is open for reducing, with a probe for each side."""
 
+    worker: Worker
     job: Job
     tree: Tree
     probes: Mapping[str, Probe]
@@ -156,7 +161,10 @@ class Reducer:
                 self.run.progress.note(printable(message))
 
     def _case(self, corpus: _Corpus, goal: Goal) -> ReducedCase | None:
-        job, tree, probes, contents = corpus
+        _, job, tree, probes, contents = corpus
+        start, blame = _blamed_edit(corpus, goal) or (goal.start, "")
+        if blame:
+            self.run.progress.note(printable(blame))
         attempts = _attempts_for_each_candidate(corpus, goal)
         last_shown: dict[str, SideResult] = {}
 
@@ -170,7 +178,7 @@ class Reducer:
         done = reduce(
             contents,
             is_interesting,
-            goal.start,
+            start,
             budget=self.budget,
             progress=self.run.progress,
             keep=self.keep,
@@ -189,7 +197,10 @@ class Reducer:
         if not runs.reproduced and not (goal.change.type == "crash" and last_shown):
             return None
         finding = goal.change.finding
-        path, line = finding[:2] if goal.start else (next(iter(files), ""), 0)
+        path, line = finding[:2] if goal.start else (start or Position(next(iter(files), "")))[:2]
+        said = goal.describe(runs.results if runs.reproduced else last_shown, position)
+        if blame:
+            said[goal.side].insert(0, blame)
         return ReducedCase(
             job.pin,
             job.license,
@@ -198,7 +209,7 @@ class Reducer:
             goal.kind,
             files,
             done.candidates,
-            goal.describe(runs.results if runs.reproduced else last_shown, position),
+            said,
             done.ending,
             done.without_grammar,
             runs.invocations,
@@ -218,7 +229,23 @@ def _open_corpus(worker: Worker, job: Job, tree: Tree, result: JobResult) -> _Co
         if hung := [each.files[0] for each in original.crashes if each.kind == "timeout"]:
             probe.result_without(hung)  # The original's time was mostly that of the hang.
     files = tuple(file for file in tree.files if file.path in in_scope)
-    return _Corpus(job, tree, probes, _Contents(replace(tree, files=files)))
+    return _Corpus(worker, job, tree, probes, _Contents(replace(tree, files=files)))
+
+
+def _blamed_edit(corpus: _Corpus, goal: Goal) -> tuple[Position, str] | None:
+    """If a whole tree fails `verify`, the place of an edit that is enough, and what it does."""
+    if goal.kind != "broken" or goal.start:
+        return None
+    side = corpus.job.side(goal.side)
+    tool = tool_on(corpus.worker, corpus.tree, side, math.inf, math.inf)
+    try:
+        found = next(try_verify_tree(tool, InputBatch(()).inputs(tool).files), None)
+    except ToolError:  # The files can be reduced without it.
+        return None
+    if not (found and found.edit):
+        return None
+    path = posixpath.join(side.definition.dir, found.edit.path)
+    return Position(path, found.edit.line), found.summary
 
 
 def _may_be_flaky(goal: Goal) -> bool:
@@ -274,12 +301,11 @@ def _run_afresh(
     patient: bool,
 ) -> _Runs:
     """Run the side that has the change several times, and the other side once."""
-    varying = "new" if goal.change.new else "old"
     results: dict[str, SideResult] = {}
     invocations: dict[str, list[Invocation]] = {}
     runs = _Runs(times, 0, results, invocations)
     for turn in range(times):
-        for side in [varying] if turn else probes:
+        for side in [goal.side] if turn else probes:
             invocations[side] = []
             results[side] = probes[side].fresh_result(
                 files, invocations[side].append, patient=patient

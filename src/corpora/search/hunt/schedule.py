@@ -16,7 +16,6 @@ from corpora.model.hunting import Bug, HuntResult
 from corpora.model.pins import Failure, Pin
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
-from corpora.runner import file_scope
 from corpora.runner.jobs import Job, Worker, attempt, builds_of
 from corpora.runner.pool import run_locally
 from corpora.runner.run import Run
@@ -25,9 +24,8 @@ from corpora.search.hunt.batches import Haul, InputBatch, examine, survey
 from corpora.search.hunt.cases import investigate
 from corpora.search.hunt.checks import Sighting
 from corpora.search.hunt.material import Material, Syntax
-from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials
+from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials, tool_on
 from corpora.search.relations.verdicts import declared_relations
-from corpora.system.file_types import with_file_types
 
 _GRACE_SECONDS = 60
 """How long the reductions may go on once the time is up."""
@@ -54,14 +52,8 @@ def _perform(worker: Worker, task: Job, tree: Tree | None = None) -> Any:
     if tree is None:
         with worker.open(task) as entry:
             return _perform(worker, task, entry.tree)
-    side = task.side("new")
-    definition, folder = side.definition, side.definition.dir
-    # The scope is applied first, since its patterns would miss the name of a mutant.
-    scoped = file_scope.rooted_at(file_scope.in_scope(tree, definition), folder)
-    scoped = with_file_types(scoped, definition.languages, definition.file_types, folder)
-    side = side._replace(definition=replace(definition, include=(), exclude=(), dir=""))
     try:
-        result = task.work(Tool(worker, scoped, side, task.patience, task.deadline))
+        result = task.work(tool_on(worker, tree, task.side("new"), task.patience, task.deadline))
     except OutOfTime:
         return None
     return _placed(result, task, tree) if isinstance(result, Bug) else result

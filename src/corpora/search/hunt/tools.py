@@ -15,10 +15,12 @@ from corpora.model.languages import language_of
 from corpora.model.measurements import Invocation
 from corpora.model.results import SideResult
 from corpora.model.trees import Tree
+from corpora.runner import file_scope
 from corpora.runner.jobs import Side, Worker
 from corpora.runner.sides import run_side
 from corpora.search.probes import Probe
 from corpora.search.reduce.search import BudgetSpent
+from corpora.system.file_types import with_file_types
 
 Files = Mapping[str, bytes]
 
@@ -178,6 +180,15 @@ class Tool:
         else:
             result = Probe(self.worker, self.tree, side).fresh_result(files, invocations.append)
         return ToolAnswer(result, invocations)
+
+
+def tool_on(worker: Worker, tree: Tree, side: Side, patience: float, deadline: float) -> Tool:
+    """The scope is applied first, since its patterns would miss the name of a mutant."""
+    definition, folder = side.definition, side.definition.dir
+    scoped = file_scope.rooted_at(file_scope.in_scope(tree, definition), folder)
+    scoped = with_file_types(scoped, definition.languages, definition.file_types, folder)
+    side = side._replace(definition=replace(definition, include=(), exclude=(), dir=""))
+    return Tool(worker, scoped, side, patience, deadline)
 
 
 def _with_words(command: list[Any] | None, words: Sequence[str] | None) -> list[list[str]]:
