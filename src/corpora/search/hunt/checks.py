@@ -1,5 +1,6 @@
 """What counts as a bug. Each trial runs the tool on some files, and says what it saw there."""
 
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from corpora.model.kinds import matches
 from corpora.model.measurements import DEFECT_KINDS, Crash, Finding, Invocation, Measurement
 from corpora.model.trees import Tree, TreeFile
 from corpora.runner.sides import completed
-from corpora.search.hunt.tools import CRASH_CODES, Files, Tool, ToolAnswer, only
+from corpora.search.hunt.tools import CRASH_CODES, Files, OutOfTime, Tool, ToolAnswer, only
 from corpora.search.relations.experiments import EXPERIMENTS
 from corpora.search.relations.verdicts import declared_relations
 from corpora.search.relations.workbench import FileToWrite, Workbench
@@ -23,6 +24,8 @@ from corpora.tool.stderr import crash_in
 
 _MOST_RUNS = 40
 """How many runs may go into finding the files on which one batch ends badly."""
+_MOST_HANGS = 3
+"""How many files that hang are looked for in one batch, where each costs several timeouts."""
 _LEAST_PATIENCE = 10
 _OWN_FAULT = r"internal (?:\w+ )?(?:error|failure)|fatal error while|panicked at"
 _IN_A_FINDING = re.compile(rf"\b(?:{_OWN_FAULT})", re.IGNORECASE)
@@ -102,7 +105,11 @@ def inputs_among(tool: Tool, files: Files) -> list[str]:
 def run_apart(tool: Tool, files: Files, trial: str = "report") -> Seen:
     """Run the tool. Where a run ends badly, split its files so that none hides the others."""
     seen = Seen()
-    _run_part(tool, files, trial, seen)
+    try:
+        _run_part(tool, files, trial, seen)
+    except OutOfTime:
+        if not seen.sightings:
+            raise
     return seen
 
 
@@ -121,8 +128,8 @@ def _run_part(tool: Tool, part: Files, trial: str, seen: Seen) -> bool:
         seen.sightings += _faults_in(answer, part, paths, trial)
         return False
     explained = False
-    # Each further run that hangs would cost a whole timeout, and show the same bug.
-    has_hung = failure.kind == "timeout" and any(s.check == "hang" for s in seen.sightings)
+    hangs = sum(each.check == "hang" for each in seen.sightings)
+    has_hung = failure.kind == "timeout" and hangs >= _MOST_HANGS
     if len(paths) > 1 and seen.runs < _MOST_RUNS and not has_hung:
         likely = [path for path in paths if path == failure.last_read]
         rest = [path for path in paths if path not in likely]
@@ -143,7 +150,10 @@ def _ending(crash: Crash, answer: ToolAnswer, files: Files, trial: str) -> list[
     """A bad ending as a sighting, unless the tool only refused its input or quoted it."""
     invocations = answer.invocations if len(crash.files) == 1 else ()
     if crash.kind == "timeout":
-        return [Sighting(trial, "hang", "timeout", "it does not end", crash.files, invocations)]
+        # Nothing tells two hangs apart until they are reduced, so each input is looked into.
+        text = b"".join(files.get(path, b"") for path in crash.files)
+        hang = Sighting(trial, "hang", "timeout", "it does not end", crash.files, invocations)
+        return [hang._replace(shape=hashlib.sha256(text).hexdigest())]
     sources = (files.get(path, b"").decode(errors="replace") for path in crash.files)
     if any(crash.summary in text and crash_in(text, None) for text in sources):
         return []
@@ -204,34 +214,54 @@ def _named_in(text: str, files: Collection[str]) -> str:
     return ""
 
 
-def try_rerun(tool: Tool, first: Seen, turns: int = 1) -> Iterator[Sighting]:
-    """Run again with other hash seeds, until something differs."""
+def _crashes_in(tool: Tool, answer: ToolAnswer, files: Files, trial: str) -> list[Sighting]:
+    """The bad endings of a run that is not split. If all of it timed out, it may only be slow."""
+    crashes = [*answer.result.crashes]
+    if (failure := answer.result.failure) and failure.kind != "timeout":
+        crashes.append(failure._replace(files=tuple(inputs_among(tool, files))))
+    return [sighting for crash in crashes for sighting in _ending(crash, answer, files, trial)]
+
+
+def try_rerun(tool: Tool, first: Seen) -> Iterator[Sighting]:
+    """Run again with another hash seed, and give what differs."""
+    earlier = {each.key for each in first.sightings}
     for files, answer in first.answers:
-        for turn in range(1, turns + 1):
-            again = tool.report(files, turn)
-            changes = diff(answer.result, again.result, tool.settings.tolerance).changes
-            differing = {
-                (each.finding.kind, each.finding.path): each.finding
-                for each in changes
-                if each.type != "crash"
-            }
-            for (kind, path), finding in differing.items():
-                summary = f"{kind} differs between two runs: {finding.message}"
-                paths = (path,) if path in files else ()
-                yield Sighting("rerun", "flaky", kind, summary, paths, again.invocations)
-            if differing:
-                break
+        again = tool.later(1).report(files)
+        crashes = _crashes_in(tool, again, files, "report")
+        yield from (each for each in crashes if each.key not in earlier)
+        changes = diff(answer.result, again.result, tool.settings.tolerance).changes
+        differing = {
+            (each.finding.kind, each.finding.path): each.finding
+            for each in changes
+            if each.type != "crash"
+        }
+        for (kind, path), finding in differing.items():
+            summary = f"{kind} differs between two runs: {finding.message}"
+            paths = (path,) if path in files else ()
+            yield Sighting("rerun", "flaky", kind, summary, paths, again.invocations)
 
 
 def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
     """Make the change of a declared relation. None means that it could not be tried."""
     globs, tool = declared_relations(tool.settings)[name], tool.without_paths()
     invocations: list[Invocation] = []
+    endings: list[list[Sighting]] = []
 
     def measure(tree: Tree) -> Measurement:
         answer = tool.report(tree)
         invocations[:] = answer.invocations
+        endings.append(_crashes_in(tool, answer, files, name))
         return completed(answer.result)
+
+    def new_crashes() -> list[Sighting]:
+        """Those that the first run, on the files as they are, did not have."""
+        usual = {each.key for own in endings[:1] for each in own}
+        found = {each.key: each for own in endings for each in own if each.check == "crash"}
+        return [
+            each._replace(paths=tuple(path for path in each.paths if path in files))
+            for key, each in found.items()
+            if key not in usual
+        ]
 
     entries = [FileToWrite(path, "file", data) for path, data in files.items()]
     try:
@@ -242,7 +272,7 @@ def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
             differing = comparison.differing()
             again = EXPERIMENTS["rerun"](sandbox, entries) if differing else None
     except ToolError:
-        return None
+        return new_crashes() or None
     left_out = {*DEFECT_KINDS, *(key.kind for key in (again.differing() if again else ()))}
     by_kind: dict[str, dict[tuple[str, ...], Sighting]] = {}
     for key in reversed(differing):  # A kind's total comes first, and says the least.
@@ -259,4 +289,4 @@ def try_relation(tool: Tool, files: Files, name: str) -> list[Sighting] | None:
             own[paths] = Sighting(
                 name, "relation", f"{name} {key.kind}", summary, paths, invocations
             )
-    return [sighting for own in by_kind.values() for sighting in own.values()]
+    return new_crashes() + [sighting for own in by_kind.values() for sighting in own.values()]

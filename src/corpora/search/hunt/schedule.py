@@ -16,7 +16,6 @@ from corpora.model.hunting import Bug, HuntResult
 from corpora.model.pins import Failure, Pin
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
-from corpora.runner import file_scope
 from corpora.runner.jobs import Job, Worker, attempt, builds_of
 from corpora.runner.pool import run_locally
 from corpora.runner.run import Run
@@ -25,9 +24,8 @@ from corpora.search.hunt.batches import Haul, InputBatch, examine, survey
 from corpora.search.hunt.cases import investigate
 from corpora.search.hunt.checks import Sighting
 from corpora.search.hunt.material import Material, Syntax
-from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials
+from corpora.search.hunt.tools import OutOfTime, Tool, rewrite_trials, tool_on
 from corpora.search.relations.verdicts import declared_relations
-from corpora.system.file_types import with_file_types
 
 _GRACE_SECONDS = 60
 """How long the reductions may go on once the time is up."""
@@ -54,14 +52,8 @@ def _perform(worker: Worker, task: Job, tree: Tree | None = None) -> Any:
     if tree is None:
         with worker.open(task) as entry:
             return _perform(worker, task, entry.tree)
-    side = task.side("new")
-    definition, folder = side.definition, side.definition.dir
-    # The scope is applied first, since its patterns would miss the name of a mutant.
-    scoped = file_scope.rooted_at(file_scope.in_scope(tree, definition), folder)
-    scoped = with_file_types(scoped, definition.languages, definition.file_types, folder)
-    side = side._replace(definition=replace(definition, include=(), exclude=(), dir=""))
     try:
-        result = task.work(Tool(worker, scoped, side, task.patience, task.deadline))
+        result = task.work(tool_on(worker, tree, task.side("new"), task.patience, task.deadline))
     except OutOfTime:
         return None
     return _placed(result, task, tree) if isinstance(result, Bug) else result
@@ -101,6 +93,7 @@ class Hunt:
         self._attempts: Counter[_Key] = Counter()
         self._unconfirmed: dict[_Key, str] = {}
         self._bugs: dict[_Key, Bug] = {}
+        self._ids: set[str] = set()
         self._notes: list[str] = []
         self._late: set[str] = set()
 
@@ -144,7 +137,7 @@ class Hunt:
             self._mutants,
             dict(+self._tried),
             [summary for key, summary in self._unconfirmed.items() if key not in self._bugs],
-            self._notes,
+            list(dict.fromkeys(self._notes)),
             list(self._failures.values()),
             interrupted,
         )
@@ -239,23 +232,27 @@ class Hunt:
             self._counts[key] += 1
             if key not in self._bugs and self._attempts[key] < _TRIES:
                 self._suspects.setdefault(key, (job, batch, sighting))
-                self._unconfirmed[key] = sighting.summary
+                self._unconfirmed[key] = f"{sighting.summary} ({job.pin.repo})"
 
     def _investigate(self, deadline: float | None = None) -> None:
         """Confirm and reduce what is new. A reduction stops at the deadline."""
         deadline = deadline or max(self._deadline, time.time()) + _GRACE_SECONDS
         tasks = {
-            self._task(job, partial(investigate, batch, sighting), deadline): key
+            self._task(job, partial(investigate, batch, sighting, self._ids), deadline): key
             for key, (job, batch, sighting) in self._suspects.items()
         }
-        for task, bug in self._execute(list(tasks)):
-            key, earlier = tasks[task], {each.id for each in self._bugs.values()}
-            if bug:
-                self._bugs[key] = bug
+        for task, found in self._execute(list(tasks)):
+            key = tasks[task]
+            if isinstance(found, Bug):
+                self._bugs[key] = found
+            elif found:
+                self._notes.append(found)
+                del self._unconfirmed[key]
             del self._suspects[key]
             self._attempts[key] += 1
-            if bug and bug.id not in earlier:
-                self._run.progress.note(f"found {bug.id}: {bug.summary}")
+            if isinstance(found, Bug) and found.id not in self._ids:
+                self._ids.add(found.id)
+                self._run.progress.note(f"found {found.id}: {found.summary}")
 
     def _confirm_quickly(self) -> None:
         """After an interrupt, confirm what has been seen so far. A hang would take too long."""
@@ -298,8 +295,7 @@ class Hunt:
 
     def _show_progress(self) -> None:
         share = min(1, (time.time() - self._started) / self._seconds)
-        bugs = len({bug.id for bug in self._bugs.values()})
         while self._steps_shown < int(share * _PROGRESS_STEPS):
             self._steps_shown += 1
             inputs = counted(self._real_files + self._mutants, "input")
-            self._run.progress.advance(f"{inputs}, {counted(bugs, 'bug')}")
+            self._run.progress.advance(f"{inputs}, {counted(len(self._ids), 'bug')}")
