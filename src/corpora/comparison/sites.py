@@ -1,7 +1,7 @@
 """What the code is like at the place of a change: its syntax, its identity, and its fixes."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -26,6 +26,8 @@ _SEQUENCES = {
     "rust": {"block", "match_block"},
 }
 """By language, the nodes whose children are statements, though their types do not say so."""
+_SECTION = re.compile(r"\n\n(?=[A-Za-z_@])")
+"""An empty line, and then one that is not indented. Only sections with a change are parsed."""
 _BODIES = ("body", "consequence")
 _MOST_STATEMENT_LINES = 30
 """Of a longer statement, such as a table of data, only the line itself counts."""
@@ -38,24 +40,47 @@ class SourceText:
     def __init__(self, path: str, text: str, cell: int = 0) -> None:
         self.text, self.lines = text, text.replace("\r\n", "\n").split("\n")
         self._language = "python" if cell else language_of(path)
+        self._trees: dict[range, Parsed | None] = {}
+        self._rows_by_line: dict[range, defaultdict[str, list[int]]] = {}
 
     @cached_property
-    def _parsed(self) -> "Parsed | None":
+    def _section_rows(self) -> list[int]:
+        """The first row of each section, which is likely to hold whole top-level statements."""
+        text, rows, at = "\n".join(self.lines), [0], 0
+        for found in _SECTION.finditer(text):
+            rows.append(rows[-1] + text.count("\n", at, found.end()))
+            at = found.end()
+        return [*rows, len(self.lines)]
+
+    def _parsed_around(self, row: int) -> "Parsed | None":
+        """The row's section, if that is valid code by itself, and otherwise the whole text."""
+        index = bisect_right(self._section_rows, row)
+        section = self._parsed(range(*self._section_rows[index - 1 : index + 1]))
+        if section and not section.root.has_error:
+            return section
+        return self._parsed(range(len(self.lines)))
+
+    def _parsed(self, rows: range) -> "Parsed | None":
         from corpora.syntax.grammars import can_parse
         from corpora.syntax.parsing import Parsed, parse
 
         if not (self._language and can_parse(self._language)):
             return None
-        parsed = parse("\n".join(self.lines).encode(errors="replace"), self._language)
-        return parsed if isinstance(parsed, Parsed) else None
+        if rows not in self._trees:
+            # Empty lines stand for those before, so that the nodes have the rows of the file.
+            text = "\n" * rows.start + "\n".join(self.lines[rows.start : rows.stop])
+            parsed = parse(text.encode(errors="replace"), self._language)
+            self._trees[rows] = parsed if isinstance(parsed, Parsed) else None
+        return self._trees[rows]
 
-    @cached_property
-    def _twins(self) -> dict[str, list[int]]:
-        """The rows of each distinct line, whatever its spaces."""
-        rows = defaultdict(list)
-        for row, line in enumerate(self.lines):
-            rows[_squeezed(line)].append(row)
-        return rows
+    def _twins(self, row: int, scope: range) -> list[int]:
+        """The rows in a scope that equal this one, whatever their spaces."""
+        if scope not in self._rows_by_line:
+            rows = self._rows_by_line[scope] = defaultdict(list)
+            squeezed = map("".join, map(str.split, self.lines[scope.start : scope.stop]))
+            for number, line in enumerate(squeezed, scope.start):
+                rows[line].append(number)
+        return self._rows_by_line[scope][_squeezed(self.lines[row])]
 
     @cached_property
     def _whole_code(self) -> str:
@@ -69,32 +94,31 @@ class SourceText:
             return Site("", self._whole_code, (), fixed)
         line = self.lines[row]
         column = max(finding.column - 1, len(line) - len(line.lstrip()))
-        node = None
-        if self._parsed and not change.hunk:
+        node, parsed = None, None if change.hunk else self._parsed_around(row)
+        if parsed:
             offset = len(line[:column].encode(errors="replace"))
-            node = self._parsed.root.named_descendant_for_point_range(
-                (row, offset), (row, offset + 1)
-            )
-        first, last, scope, names = self._surroundings(node, row)
+            node = parsed.root.named_descendant_for_point_range((row, offset), (row, offset + 1))
+        first, last, scope, names = self._surroundings(parsed, node, row)
         statement = self.lines[first : last + 1]
         before = "".join([*self.lines[first:row], line[:column]])
         # Equal lines of one function are told apart by their order, and by how many there are.
-        twins = self._twins[_squeezed(line)]
-        start, end = bisect_left(twins, scope.start), bisect_left(twins, scope.stop)
-        order = bisect_left(twins, row) - start, end - start
+        twins = self._twins(row, scope)
+        order = bisect_left(twins, row), len(twins)
         code = _digest([names, _squeezed("".join(statement)), len(_squeezed(before)), order])
         mentioned = mentioned_names(finding.message, "\n".join(statement))
         return Site(_shape(node), code, mentioned, fixed)
 
-    def _surroundings(self, node: "Node | None", row: int) -> tuple[int, int, range, list[str]]:
+    def _surroundings(
+        self, parsed: "Parsed | None", node: "Node | None", row: int
+    ) -> tuple[int, int, range, list[str]]:
         """The first and last row of the statement, and the rows and names of what defines it."""
         statement, scope, names = None, None, []
-        while node is not None and self._parsed:
+        while node is not None and parsed:
             body = next(filter(None, map(node.child_by_field_name, _BODIES)), None)
-            if statement is None and _is_statement(node, self._parsed.language):
+            if statement is None and _is_statement(node, parsed.language):
                 statement = _rows_before(node, body)
             if body and (name := _name_of(node)):
-                names.append(self._parsed.text(name))
+                names.append(parsed.text(name))
                 scope = scope or range(node.start_point[0], node.end_point[0] + 1)
             node = node.parent
         if not statement or row not in statement or len(statement) > _MOST_STATEMENT_LINES:

@@ -32,9 +32,16 @@ def erased(message: str, names: Collection[str] = ()) -> str:
 
 def mentioned_names(message: str, code: str) -> tuple[str, ...]:
     """The words of some code that a message mentions. Those of its prose count only if quoted."""
-    names = set(_TOKEN.findall(code)).intersection(_LETTERS.findall(message))
-    quoted = set(_LETTERS.findall(" ".join(_NAME.findall(message))))
+    words, quoted = _words_of(message)
+    names = words.intersection(_TOKEN.findall(code))
     return tuple(sorted(names | quoted.intersection(_LETTERS.findall(code))))
+
+
+@lru_cache(1024)
+def _words_of(message: str) -> tuple[frozenset[str], frozenset[str]]:
+    """All the words of a message, and those that are quoted or look like code."""
+    quoted = " ".join(_NAME.findall(message))
+    return frozenset(_LETTERS.findall(message)), frozenset(_LETTERS.findall(quoted))
 
 
 def cause_of(change: Change, *, erase_names: bool = False) -> str:
