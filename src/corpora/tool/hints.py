@@ -10,11 +10,17 @@ from corpora.model.text import printable
 from corpora.tool.installations import home_folder
 from corpora.tool.sandbox import Sandbox
 
-_DENIED = re.compile(r"permission denied|EACCES|AccessDenied|not permitted|os error 13", re.I)
+_DENIED = re.compile(
+    r"permission denied|\bEACCES\b|AccessDenied|operation not permitted|os error 13\b", re.I
+)
 _NETWORK = re.compile(
-    r"name resolution|resolve host|getaddrinfo|EAI_AGAIN|ENOTFOUND|dns error|UnknownHost"
-    r"|dial (?:tcp|udp|unix)|urlopen error|(?:n't|not|failed to|unable to) connect"
-    r"|(?:socket|connect)(?:.|\n){0,200}(?:permission denied|EACCES)",
+    r"(?-i:\b(?:EAI_AGAIN|ENOTFOUND|UnknownHostException)\b)|failure in name resolution"
+    r"|resolve host|getaddrinfo(?:\(\))?(?::| failed)|\bgaierror: |\bdns error"
+    r"|\bdial (?:tcp|udp|unix)|urlopen error (?!\[Errno 2\]|unknown url)"
+    r"|(?:n't|\bcannot|could not|failed to|unable to) connect\b"
+    # A refusal that names a path, or follows a name such as socket.py, is that of a file.
+    r"|(?<![/-])\b(?:socket|connect|connection)\b(?!\.py|/)(?:.|\n){0,200}"
+    r"(?:permission denied|\bEACCES)(?!: permission denied|(?::|, \w+) ['\"])",
     re.I,
 )
 _PATH = re.compile(r"(?<=['\"`])/[^'\"`\n]+|(?<![\w.:/])/[^\s'\"`:,;)]+")
