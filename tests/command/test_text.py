@@ -2,8 +2,9 @@
 
 import pytest
 
-from corpora.model.measurements import Finding
+from corpora.model.measurements import UNMATCHED, Finding
 from corpora.tool.migration import migrated
+from corpora.tool.stderr import most_telling
 from tests.support.tools import FILES
 
 
@@ -198,3 +199,48 @@ def test_paths_that_are_no_file_get_one_warning(rig, findings):
 def test_a_usual_prefix_is_known_before_a_file_outside_the_corpus(rig):
     (finding,) = rig.read("error: /usr/os.py:3: E1 x\n", "text").findings
     assert (finding.path, finding.detail) == ("/usr/os.py", "prefix: error:")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a.py line 3 L002 new thing",
+        "a.py(3,1): sleeps for {time}",
+        "a.py: missing docstring",
+        "a.py: error",
+        "a.py",
+        "L002 in src/b c.py.",
+        "would reformat ./a.py",
+        "skipped 'app/[id]/(x).py'",
+        "build: tabs are mixed with spaces",
+        "a.py " + "x" * 2000,
+    ],
+)
+def test_an_unmatched_line_that_tells_of_a_file_is_kept_for_comparison(rig, line):
+    files = FILES | {"app/[id]/(x).py": "", "build": ""}
+    assert rig.read(f"a.py:1: E1 x\n{line}\n", "text", files=files).stderr == [UNMATCHED + line]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Checking @DIR@/a.py...",
+        "[3/10] a.py",
+        "a.py (30%)",
+        "12:30:45 INFO processing file src/b c.py",
+        "a.py 12ms (unchanged)",
+        "Slowest was a.py (0.3 s)",
+        "a.py: 2 warnings",
+        "Found 3 errors in a.py",
+        "The build has 3 remarks",
+        "a.py: In function 'f':",
+        "a.pyc and data.py are no files",
+    ],
+)
+def test_progress_timings_and_counts_are_not_compared(rig, line):
+    assert rig.read(f"a.py:1: E1 x\n{line}\n", "text", files=FILES | {"build": ""}).stderr == []
+
+
+def test_a_run_for_each_file_keeps_every_unmatched_line():
+    lines = [f"{UNMATCHED}a.py line {number}" for number in range(500)]
+    assert most_telling(lines * 2) == lines

@@ -11,7 +11,7 @@ from corpora.documents.formats.baselines import Decoder, Header
 from corpora.documents.formats.manifest import Entry
 from corpora.documents.settings.definitions import Definition
 from corpora.measurers import revision_of
-from corpora.model.measurements import ENDING_KINDS, Crash, Finding, Snapshot
+from corpora.model.measurements import ENDING_KINDS, UNMATCHED, Crash, Finding, Snapshot
 from corpora.model.results import SideResult, in_order, is_count
 from corpora.runner.run import Run
 from corpora.tool.masks import IGNORED, ignoring
@@ -87,10 +87,12 @@ def _masked(result: SideResult, patterns: Sequence[re.Pattern[str]]) -> SideResu
         )
     (record,) = result.records
     if record.stderr:
-        lines = [ignoring(line, patterns) for line in record.stderr]
-        record = record._replace(
-            stderr=[line for line in lines if line.replace(IGNORED, "").strip()]
-        )
+        lines = []
+        for line in record.stderr:
+            text = line.removeprefix(UNMATCHED)
+            if (masked := ignoring(text, patterns)).replace(IGNORED, "").strip():
+                lines.append(line.removesuffix(text) + masked)
+        record = record._replace(stderr=lines)
 
     def mask(data: bytes | None) -> bytes | None:
         return data and ignoring(data.decode(errors="surrogateescape"), patterns).encode(

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from corpora.comparison.matching import Matched, match, without
 from corpora.documents.settings.tolerance import Tolerance
 from corpora.model.differences import Change, ChangeType
-from corpora.model.measurements import CRASH_KINDS, ENDING_KINDS, OUTPUT_KINDS, Crash, Finding
+from corpora.model.measurements import (
+    CRASH_KINDS,
+    ENDING_KINDS,
+    OUTPUT_KINDS,
+    UNMATCHED,
+    Crash,
+    Finding,
+)
 from corpora.model.results import SideResult, in_order
 from corpora.tool.stderr import is_error
 
@@ -51,6 +58,7 @@ def diff(old: SideResult, new: SideResult, tolerance: Tolerance) -> SideDiff:
         *_unread(old, new, one_sided),
         *_exit_codes(old, new, changes),
         *_errors(old, new),
+        *_unmatched(old, new),
         *_new_flakiness(old, new),
     ]
     return SideDiff(changes, run_changes, patch, tolerated)
@@ -214,9 +222,19 @@ def printed_only_by(own: SideResult, other: SideResult) -> list[str]:
     return [line for line in own.records[0].stderr or () if line in always]
 
 
+def _unmatched(old: SideResult, new: SideResult) -> Iterator[Change]:
+    """Like a finding, a line about a file counts both when it comes and when it goes."""
+    for line in printed_only_by(old, new):
+        if line.startswith(UNMATCHED):
+            yield Change(Finding("", 0, 0, "stderr", line), None, "stderr")
+    for line in printed_only_by(new, old):
+        if line.startswith(UNMATCHED):
+            yield _of_run("stderr", "", line)
+
+
 def _errors(old: SideResult, new: SideResult) -> Iterator[Change]:
     for line in printed_only_by(new, old):
-        if is_error(line):
+        if is_error(line) and not line.startswith(UNMATCHED):
             yield _of_run("stderr", "", line)
 
 

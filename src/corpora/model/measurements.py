@@ -142,6 +142,8 @@ DEFECT_KINDS = (*ENDING_KINDS, "broken", "unstable")
 """The kinds that corpora gives to a tool's own failures. No corpus is kept to cover one."""
 OUTPUT_KINDS = ("changed", "created", "deleted", "output")
 """The kinds of the findings that describe a snapshot."""
+UNMATCHED = "unmatched: "
+"""Among a run's `stderr` lines, starts one that names a file of the corpus and is no finding."""
 NOT_ENFORCED = "this system cannot enforce all of the sandbox, so nothing made the tool "
 """Starts the warning that lists the rules of the sandbox which did not hold."""
 UNKNOWN_READS = (

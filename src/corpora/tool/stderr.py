@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from corpora.model.measurements import UNMATCHED
 from corpora.tool.masks import IGNORED, Masks
 from corpora.tool.output import Output, Unusable, end_of
 
@@ -130,10 +131,11 @@ def stderr_lines(stderr: Path, masks: Masks) -> list[str]:
 
 
 def most_telling(lines: Sequence[str]) -> list[str]:
-    """The distinct lines, in order. If there are many, only the errors and the last ones."""
-    distinct = list(dict.fromkeys(lines))
+    """The distinct lines, in order. Of many, only those that are compared and the last ones."""
+    unmatched = dict.fromkeys(line for line in lines if line.startswith(UNMATCHED))
+    distinct = [line for line in dict.fromkeys(lines) if line not in unmatched]
     earlier, last = distinct[:-_MOST_LINES], distinct[-_MOST_LINES:]
-    return [line for line in earlier if is_error(line)][:_MOST_ERRORS] + last
+    return [line for line in earlier if is_error(line)][:_MOST_ERRORS] + last + [*unmatched]
 
 
 def is_error(line: str) -> bool:

@@ -20,13 +20,14 @@ from corpora.documents.settings.measurer import MeasurerSettings
 from corpora.model import limits
 from corpora.model.kinds import matches
 from corpora.model.languages import OTHER
-from corpora.model.measurements import Finding, Measurement
+from corpora.model.measurements import UNMATCHED, Finding, Measurement
 from corpora.model.text import counted, some
 from corpora.model.trees import Tree
 from corpora.system.processes import pause
 from corpora.tool.fields import shown
 from corpora.tool.fixes import Fix
 from corpora.tool.masks import Masks, encodable
+from corpora.tool.other_lines import tells_of_a_file
 from corpora.tool.output import Crashed, Unusable
 from corpora.tool.stderr import crash_in, is_error, steady
 
@@ -112,7 +113,7 @@ class Tally:
         self._paths, self._kinds = cache(self._path), cache(self._kind)
         self._fatal_messages = cache(self._fatal_patterns)
         self._texts: dict[str, str] = {}
-        self._error_lines: dict[str, None] = {}
+        self._other_lines: dict[str, None] = {}
         self._valued = False
 
     def add(
@@ -201,9 +202,11 @@ class Tally:
             raise Crashed(self.masks.message(crash))
 
     def note_other_line(self, line: str) -> None:
-        """Keep a line that is no finding if it tells of an error, so that it is compared."""
-        if len(self._error_lines) < _MOST_ERRORS and is_error(line[:_WIDEST_ERROR]):
-            self._error_lines[steady(line, self.masks)[:_WIDEST_ERROR].rstrip()] = None
+        """Keep a line that is no finding if it tells of a file or an error, to be compared."""
+        if self.keep and tells_of_a_file(masked := steady(line, self.masks), self._tracked):
+            self._other_lines[UNMATCHED + masked.rstrip()] = None
+        elif len(self._other_lines) < _MOST_ERRORS and is_error(line[:_WIDEST_ERROR]):
+            self._other_lines[steady(line, self.masks)[:_WIDEST_ERROR].rstrip()] = None
 
     def relative(self, path: str) -> str:
         """A path as the tool gave it, made relative to the corpus or else masked."""
@@ -237,7 +240,7 @@ class Tally:
             findings=findings,
             status=status or {},
             warnings=self.warnings + self._unknown_paths(),
-            stderr=[*self._error_lines],
+            stderr=[*self._other_lines],
         )
 
     def _flush(self) -> None:

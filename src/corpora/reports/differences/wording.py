@@ -21,7 +21,7 @@ from corpora.model.differences import (
     Totals,
 )
 from corpora.model.groups import Group, crash_counts
-from corpora.model.measurements import CRASH_KINDS, Finding
+from corpora.model.measurements import CRASH_KINDS, UNMATCHED, Finding
 from corpora.model.pins import Failure
 from corpora.model.text import counted, printable, some
 
@@ -29,7 +29,7 @@ KIND_HEADERS = ("Kind", "Added", "Removed", "Changed")
 SHIFT_HEADERS = ("Values of", "Language", "Up", "Down", "Net", "Largest")
 _RUN_CHANGES: dict[ChangeType, str] = {
     "exit-code": "another exit code",
-    "stderr": "a new error on stderr",
+    "stderr": "a new error or an unmatched line",
     "flaky": "newly flaky",
 }
 _CRASH_WORDS = {
@@ -416,7 +416,7 @@ def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
             codes.append(f"{new.path}: was {old.message}, and is now {new.message}")
         elif change_type == "exit-code" and old and new:
             yield Notice(f"the exit code was {old.message}, and is now {new.message}", (), True)
-        elif change_type in ("stderr", "flaky") and new:
+        elif change_type in ("stderr", "flaky") and new and not new.message.startswith(UNMATCHED):
             (errors if change_type == "stderr" else flaky).append(new.message)
     if codes:
         yield Notice(f"the exit code changed for {counted(len(codes), 'file')}", codes, True)
@@ -425,7 +425,12 @@ def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
     if flaky:
         yield Notice("only the new side is flaky, in these kinds", flaky, True)
     for side in ("new", "old"):
-        if printed := [line for line in corpus.stderr.get(side, ()) if line not in errors]:
+        lines = corpus.stderr.get(side, ())
+        if named := [line.removeprefix(UNMATCHED) for line in lines if line.startswith(UNMATCHED)]:
+            yield Notice(f"only the {side} side printed this, which is no finding", named, True)
+        if printed := [
+            line for line in lines if not (line.startswith(UNMATCHED) or line in errors)
+        ]:
             yield Notice(f"only the {side} side printed this on stderr", printed)
 
 

@@ -1,6 +1,6 @@
 """`format = "text"`: a finding on each line that fits a pattern, with its detail under it.
 
-Other lines are counted in a warning.
+Other lines are counted in a warning, and compared if they tell of a file or an error.
 """
 
 import re
@@ -65,12 +65,12 @@ class _Unmatched:
         if masks.covers(line):
             return
         self.last.append(line)
-        self._tally.note_other_line(line)
         if first and not self.naming_a_file:
             masked = masks.message(line)
             if any(map(tracks, _PLACE.findall(masked[:1000]))):
                 self.naming_a_file = f"line {number} names a file: `{masked.strip()[:160]}`"
         if not CONTEXT.match(line[:1000]):
+            self._tally.note_other_line(line)
             self._count += 1
             if self._count <= _SHOWN:
                 self._examples.append(f"line {number}: {printable(masks.message(line)[:160])}")
