@@ -5,7 +5,7 @@ import json
 import pytest
 
 from corpora import InvalidDocument, load_manifest, load_selection
-from corpora.documents.merging import merge_ledgers
+from corpora.documents.merging import merge_ledgers, merge_observations
 from corpora.evidence.conflicts import resolve_conflicts
 from tests.support.documents import CONFIGURATION, key, sound
 from tests.support.repos import git
@@ -147,3 +147,11 @@ def test_a_ledger_keeps_the_passes_floors_and_reasons_of_both():
     base, ours = ledger("unknown", 8, "Old."), ledger("fail", 12, "Old.", "Ours.")
     merged = merge_ledgers(base, ours, ledger("pass", 16, "Old.", "Theirs."))
     assert merged == ledger("pass", 16, "Old.", "Ours.", "Theirs.")
+
+
+def test_an_observation_that_only_the_other_branch_changed_is_the_one_to_compare_with():
+    base, ours, theirs = (
+        {"observations": {"a": a, "b": b}}
+        for a, b in (("old", "old"), ("ours", "old"), ("x", "theirs"))
+    )
+    assert merge_observations(base, ours, theirs) == {"observations": {"a": "ours", "b": "theirs"}}

@@ -149,7 +149,9 @@ def _settle_ledger(place: Place, old: Any, ours: Any, theirs: Any) -> Any:
     return theirs if ours is None or theirs == "pass" else ours
 
 
-def merge_observations(_base: Data, ours: Data, theirs: Data) -> Data:
+def merge_observations(base: Data, ours: Data, theirs: Data) -> Data:
     """Keep every entry, which shows that its corpus is one to measure. All are measured again."""
-    entries = theirs["observations"] | ours["observations"]
+    old = base.get("observations", {})
+    changed = {key: each for key, each in ours["observations"].items() if each != old.get(key)}
+    entries = ours["observations"] | theirs["observations"] | changed
     return ours | {"observations": dict(sorted(entries.items()))}
