@@ -23,7 +23,7 @@ STEPS = re.findall(r"^corpora ([^#\n]*)", PAGE, re.M)
 def follow(project):
     """A small local repository stands in for the starter set. It gives the recipe's counts."""
 
-    def run(name, files, *blessing):
+    def run(name, files, *blessing, updating=()):
         sha = project.remotes.commit("psf/requests", files)
         for words in map(shlex.split, STEPS):
             if words[0] == "add":
@@ -34,7 +34,8 @@ def follow(project):
             elif words[0] == "select":
                 project.apply_selection()
             else:
-                project.run(*words, *(blessing if words[0] == "bless" else ()), expect=0)
+                flags = {"bless": blessing, "update": updating}.get(words[0], ())
+                project.run(*words, *flags, expect=0)
         project.run("diff", expect=0)
         observations = project.read("observations.json")["observations"]
         return observations[f"psf/requests@{sha}"]["status"]["edgesByKind"]
@@ -125,5 +126,6 @@ def test_the_formatter(follow):
 
 def test_the_fixer(follow):
     test = "import unittest, a\nclass T(unittest.TestCase):\n    def test(self): a.sep\n"
-    found = follow("fixer", {"a.py": "from os import sep\n", "test_a.py": test}, "--force")
+    files = {"a.py": "from os import sep\n", "test_a.py": test}
+    found = follow("fixer", files, "--force", updating=["--reason", "Known"])
     assert found == {"broken": 1, "changed": 1}

@@ -14,6 +14,7 @@ from tests.support.repos import git
 from tests.support.tools import executable
 from tests.update.living import (
     LEDGER,
+    REASON,
     SETTINGS,
     edit,
     files,
@@ -27,6 +28,7 @@ from tests.update.living import (
 BASELINE = "corpora/baselines/lint/acme+py.txt"
 FEW_IN_GO = r"/a\.go:([2-9]|..): D1/d"
 BOTH_IN_PYTHON = {"acme/py": "Wanted.", "acme/spare": "Wanted."}
+READING = SETTINGS.replace('"{root}/lint"', '"sh", "-c", "grep -Hn def GLOB"')
 KILLED_AT_A_RENAME = """
 import os, signal, sys
 from corpora.cli import main
@@ -242,3 +244,88 @@ def test_a_full_disk_or_a_kill_loses_nothing_and_the_next_run_finishes(workspace
         assert all(now.get(name) in (before.get(name), after[name]) for name in after)
         workspace.run(*command, expect=0)
         assert files(workspace) == after
+
+
+@pytest.fixture
+def unblessed(project):
+    """A workspace with no baselines, whose only findings are in a.py."""
+    project.pin("acme/py", {"a.py": "def\n", "b.py": "x\n", "c.py": "x\n", "d.py": "x\n"})
+    project.configure(READING.replace("GLOB", "*.py"))
+    project.run("update", "--select", expect=0)
+    return project
+
+
+def test_fewer_files_read_are_a_loss_whose_reason_the_ledger_keeps(unblessed):
+    unblessed.configure(READING.replace("GLOB", "a.py"))
+    assert losses(unblessed) == [("reads", "acme/py/read:python")]
+    ran = unblessed.run("update", "--check", expect=1)
+    assert "lint reads 1 python file of acme/py, down from 4." in ran.out
+    assert follow(unblessed, ran)
+    assert unblessed.read(LEDGER)["accepted"] == [
+        {"reason": REASON, "cells": ["acme/py/read:python"]}
+    ]
+    unblessed.run("update", "--check", expect=0)
+
+
+def test_a_smaller_scope_excuses_only_the_files_that_left_it(unblessed):
+    scope = '[corpus."acme/py"]\nexclude = ["d.py"]\n'
+    unblessed.configure(READING.replace("GLOB", "[ab].py") + scope)
+    assert losses(unblessed) == [("reads", "acme/py/read:python")]
+    unblessed.configure(READING.replace("GLOB", "*.py") + scope)
+    unblessed.run("update", expect=0)
+    unblessed.configure(READING.replace("GLOB", "a.py") + 'files = ["a.py"]\n' + scope)
+    unblessed.run("update", expect=0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault"),
+    [("broken", "echo y > $1"), ("unstable", "echo x >> $1"), ("crashed", "kill -SEGV $$")],
+)
+def test_a_new_or_higher_count_of_defects_is_a_loss_without_baselines(project, kind, fault):
+    def formatter(faulty):
+        script = f"cat $1 > /dev/null; case $1 in {faulty}) {fault};; *) echo xx > $1;; esac"
+        executable(project.root / "format", script)
+
+    project.pin("acme/py", dict.fromkeys(["a.py", "b.py", "c.py"], "x\n"))
+    project.configure(
+        'languages = "auto"\nthreshold = "any"\nmeasurer = "format"\n[measurers.format]\n'
+        'format = "tree"\ncommand = ["{root}/format", "{file}"]\nidempotent = true\n'
+        'verify = ["grep", "-q", "x", "{file}"]\n'
+    )
+    for faulty in ("a.py", "[ab].py"):
+        formatter(faulty)
+        assert losses(project, "--select") == [("defects", f"acme/py/{kind}")]
+        project.run("update", "--select", "--reason", "Known.", expect=0)
+    formatter("a.py")
+    project.run("update", expect=0)
+
+
+@pytest.mark.parametrize("change", ["ledger", "floors", "header", "old pin"])
+def test_check_fails_whenever_update_would_write(workspace, change):
+    if change == "ledger":
+        workspace.write(LEDGER, None)
+    elif change == "floors":
+        workspace.write(LEDGER, {k: v for k, v in workspace.read(LEDGER).items() if k != "floors"})
+    elif change == "header":
+        workspace.write(BASELINE, files(workspace)[BASELINE].replace(b"version 3", b"version 2"))
+    else:
+        stored = workspace.read("observations.json")["observations"]
+        old = next(iter(stored.values())) | {"sha": "a" * 40}
+        edit(workspace, "observations.json", observations=stored | {f"acme/go@{'a' * 40}": old})
+    ran = workspace.run("update", "--check", expect=1)
+    assert "stale" in ran.out
+    assert not follow(workspace, ran)
+    workspace.run("update", "--check", expect=0)
+
+
+def test_a_line_that_names_a_file_and_fits_no_pattern_is_compared(workspace):
+    line = "a.py line 3 D1 new thing"
+    set_tool(workspace, f"$a {line}")
+    assert line in workspace.run("diff", expect=1).out
+    assert losses(workspace, "--check") == [("baseline", "lint/acme/py")]
+    workspace.run("bless", "--reason", "Meant.", expect=0)
+    workspace.run("diff", expect=0)
+    set_tool(workspace, "$a Checking a.py")
+    assert "only the old side printed this, which is" in workspace.run("diff", expect=1).out
+    workspace.configure(SETTINGS + "ignore = ['^a.py line .*']\n")
+    workspace.run("diff", expect=0)

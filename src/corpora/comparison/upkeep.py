@@ -110,6 +110,7 @@ class BaselineUpkeep:
                 return state
             # The findings are those that were accepted, so their reason stands.
             header = header._replace(reason=stored.header.reason)
+            state = state._replace(has_old_header=True)
         elif os.path.lexists(path):
             detail, has_diff = _what_changed(stored, job.pin), stored.difference is not None
             state = state._replace(state="changed", detail=detail, has_diff=has_diff)

@@ -63,7 +63,9 @@ def cell_losses(evidence: Evidence, cells: Sequence[Cell]) -> list[CellLoss]:
     return losses
 
 
-def ledger_for(evidence: Evidence, grid: Grid, reason: str | None = None) -> Ledger:
+def ledger_for(
+    evidence: Evidence, grid: Grid, reason: str | None = None, other_losses: Sequence[str] = ()
+) -> Ledger:
     """Build the ledger of a grid. With a `reason`, it also records the losses that it accepts.
 
     A floor rises with its count, and falls only when the count has gone under it.
@@ -80,6 +82,8 @@ def ledger_for(evidence: Evidence, grid: Grid, reason: str | None = None) -> Led
     accepted = [each.model_dump() for each in (old.accepted if old else None) or ()]
     if reason and (losses := cell_losses(evidence, grid.cells)):
         accepted.append({"reason": reason, "cells": [loss.name for loss in losses]})
+    if other_losses and (entry := {"reason": reason, "cells": [*other_losses]}) not in accepted:
+        accepted.append(entry)
     gaps = sorted(grid.gaps, key=lambda gap: (gap.cell.language, gap.cell.kind))
     data: dict[str, Any] = {
         "$schema": old.schema_uri if old else None,

@@ -1,16 +1,21 @@
 """What bringing the documents up to date would lose, and the command that would do it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from corpora.coverage import proposal
+from corpora.coverage.counts import READ
 from corpora.coverage.evidence import Evidence
 from corpora.coverage.grid import cells_of
 from corpora.coverage.guard import run_guard
 from corpora.coverage.ledger import cell_losses
 from corpora.coverage.subset import choose
+from corpora.documents.formats.observations import Observation
 from corpora.errors import EmptyScope, NoQualifyingSubset, ToolError
+from corpora.model.coverage import Policy
+from corpora.model.observing import MeasureResult
 from corpora.model.pins import Failure
+from corpora.model.text import counted
 from corpora.model.upkeep import BaselineState, Loss
 
 ANY_REASON = "TEXT"
@@ -51,6 +56,45 @@ def baseline_losses(states: Sequence[BaselineState]) -> list[Loss]:
             message = f"The {each.measurer} baseline of {each.repo} {each.detail}."
             losses.append(Loss("baseline", f"{each.measurer}/{each.repo}", message, each.file))
     return losses
+
+
+def observed_losses(before: Evidence, after: Evidence, measured: MeasureResult) -> list[Loss]:
+    """Where the tool has more defects than in the stored observations, or reads fewer files."""
+    stored = before.observations.observations
+    by_repo = {each.repo: each for each in stored.values()}
+    losses: list[Loss] = []
+    for each in measured.corpora:
+        new = after.observations.observations[each.pin.key]
+        old = stored.get(new.key) or by_repo.get(new.repo)
+        for part in after.policy.each:
+            losses += _more_defects(old, new, part)
+            # If it reads every file in scope, it is the scope that has shrunk.
+            if old and old.key == new.key and each.unread:
+                losses += _fewer_reads(old, new, part, is_indexer=after.policy.names_languages)
+    return [loss._replace(file=measured.file) for loss in losses]
+
+
+def _more_defects(old: Observation | None, new: Observation, part: Policy) -> Iterator[Loss]:
+    """A file that the tool refuses is no defect, since a corpus may hold invalid ones."""
+    for kind in part.defects:
+        was, now = (each.status.edges_by_kind.get(kind, 0) if each else 0 for each in (old, new))
+        if now > was and kind != f"{part.prefix}failed":
+            message = f"{kind} counts {now} in {new.repo}, up from {was}."
+            yield Loss("defects", f"{new.repo}/{kind}", message)
+
+
+def _fewer_reads(
+    old: Observation, new: Observation, part: Policy, *, is_indexer: bool
+) -> Iterator[Loss]:
+    was, now = old.status_of(part.measurer), new.status_of(part.measurer)
+    for language, count in (now.files_read or {}).items():
+        read = (was.files_read or {}).get(language, 0)
+        gone = was.files_by_language.get(language, 0) - now.files_by_language.get(language, 0)
+        # An indexer counts its files itself, so a lower count shows no smaller scope.
+        if read - count > (0 if is_indexer else max(gone, 0)):
+            files = counted(count, f"{language} file")
+            message = f"{part.measurer} reads {files} of {new.repo}, down from {read}."
+            yield Loss("reads", f"{new.repo}/{part.prefix}{READ}{language}", message)
 
 
 def removal_command(evidence: Evidence, failures: Sequence[Failure]) -> tuple[str, ...]:

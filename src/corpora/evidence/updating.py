@@ -1,5 +1,7 @@
 """The steps of `update` that follow from the observations: the selection and the ledger."""
 
+from collections.abc import Sequence
+
 from corpora.coverage.evidence import Evidence
 from corpora.coverage.gaps import grid_of
 from corpora.coverage.ledger import is_current, ledger_for
@@ -26,13 +28,16 @@ def update_selection(
 
 
 def update_ledger(
-    workspace: Workspace, evidence: Evidence, reason: str
+    workspace: Workspace, evidence: Evidence, reason: str, others: Sequence[Loss]
 ) -> tuple[LedgerState, list[Loss]]:
-    """Write the ledger, once something is locked. Return how the stored one compared."""
+    """Write the ledger, once something is locked. Return how the stored one compared.
+
+    It also keeps the reason for the `others`, which are no losses of its own.
+    """
     stored = evidence.ledger
     if stored is None and not evidence.manifest.locked:
         return "absent", []
-    ledger = ledger_for(evidence, grid_of(evidence), reason)
+    ledger = ledger_for(evidence, grid_of(evidence), reason, [each.name for each in others])
     if stored is None or stored.model_dump() != ledger.model_dump():
         write_ledger(workspace, ledger)
     state: LedgerState = "absent"

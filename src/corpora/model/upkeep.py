@@ -13,7 +13,7 @@ from corpora.model.reporting import ReportResult
 class Loss(NamedTuple):
     """Something that the workspace guarded and would no longer guard. It needs a reason."""
 
-    code: Literal["baseline", "cell", "floor", "threshold", "rejection"]
+    code: Literal["baseline", "cell", "floor", "threshold", "rejection", "reads", "defects"]
     name: str
     message: str
     file: str = ""
@@ -30,6 +30,8 @@ class BaselineState(NamedTuple):
     """What changed, as the end of a sentence about the baseline."""
     has_diff: bool = False
     """Whether `diff` can show the changes."""
+    has_old_header: bool = False
+    """Whether its findings are current, but were stored under other settings or another format."""
 
 
 class UpdateResult(NamedTuple):
@@ -49,6 +51,8 @@ class UpdateResult(NamedTuple):
     newly_locked: tuple[str, ...] = ()
     unlocked: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
+    pending: tuple[str, ...] = ()
+    """Under `check`, the files that `update` would write or delete."""
     saved: bool = False
     """Whether the files on the disk were brought up to date."""
     written: tuple[str, ...] = ()
@@ -60,7 +64,7 @@ class UpdateResult(NamedTuple):
     def is_stale(self) -> bool:
         """Whether the stored files were out of date."""
         return (
-            bool(self.merged or self.losses)
+            bool(self.merged or self.losses or self.pending)
             or self.measured.changed
             or self.ledger == "stale"
             or any(each.state != "current" for each in self.baselines)

@@ -78,18 +78,18 @@ def _rows(result: UpdateResult) -> list[list[Part]]:
     differs = good("updated") if result.saved else bad("stale")
     same, absent = good("current"), dim("none")
     changed = _tally([each.outcome for each in result.measured.corpora])
-    rows: list[list[Part]] = [
-        ["Observations", differs if result.measured.changed else same, changed]
-    ]
+    is_stale = result.measured.changed or result.measured.file in result.pending
+    rows: list[list[Part]] = [["Observations", differs if is_stale else same, changed]]
     for measurer in dict.fromkeys(each.measurer for each in result.baselines):
-        states: list[str] = [each.state for each in result.baselines if each.measurer == measurer]
+        own = [each for each in result.baselines if each.measurer == measurer]
+        states = ["with an old header" if each.has_old_header else each.state for each in own]
         verdict = same if set(states) == {"current"} else differs
         rows.append([f"Baselines of {measurer}", verdict, _tally(states)])
-    if result.ledger == "absent":
-        is_new = result.saved and any(file.endswith("ledger.json") for file in result.written)
-        rows.append(["Ledger", differs if is_new else absent, ""])
+    files = (*result.written, *result.pending)
+    if result.ledger == "stale" or any(file.endswith("ledger.json") for file in files):
+        rows.append(["Ledger", differs, ""])
     else:
-        rows.append(["Ledger", same if result.ledger == "current" else differs, ""])
+        rows.append(["Ledger", same if result.ledger == "current" else absent, ""])
     for report in result.reports:
         rows.append(["Report", same if report.state == "current" else differs, report.file or ""])
     if (check := result.check) is None:

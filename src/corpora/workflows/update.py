@@ -5,7 +5,13 @@ from typing import Unpack
 
 from corpora.comparison.upkeep import BaselineUpkeep
 from corpora.coverage.evidence import Evidence
-from corpora.coverage.upkeep import ANY_REASON, baseline_losses, removal_command, update_command
+from corpora.coverage.upkeep import (
+    ANY_REASON,
+    baseline_losses,
+    observed_losses,
+    removal_command,
+    update_command,
+)
 from corpora.errors import UsageError
 from corpora.evidence.conflicts import resolve_conflicts
 from corpora.evidence.listed_kinds import listed_kinds
@@ -55,9 +61,11 @@ def update(
         result = UpdateResult(measured, check, merged, failures=measured.failures)
         if result.failures:
             return result._replace(next=removal_command(before, result.failures))
-        result = _draft_the_rest(result, baselines, draft, reason or ANY_REASON, select)
+        result = _draft_the_rest(result, before, baselines, draft, reason or ANY_REASON, select)
         if check or result.failures or (result.losses and reason is None):
             return result
+        # Until the observations are replaced, a run that follows a kill finds the same losses.
+        draft.put_last(run.workspace.observations_path)
         changes = draft.commit(run.workspace.folder, run.workspace.evidence)
     evidence = load_evidence(run.workspace)
     command = update_command(evidence, has_baselines=bool(result.baselines), lost=False)
@@ -84,15 +92,19 @@ def _draft_observations(
         jobs.append(baselines.job(entry, observers(config), due))
     listed = listed_kinds(run)
     seen, failures = baselines.measure(jobs, observe_tree)
-    fresh = against_stored(run, stored, seen, failures, listed, prune=not check)
+    fresh = against_stored(run, stored, seen, failures, listed, prune=True)
     measured = with_lines(fresh.result, workspace)._replace(checked=check)
-    if measured.changed or not check:
-        record(workspace, measured, fresh.observations, fresh.kinds)
+    record(workspace, measured, fresh.observations, fresh.kinds)
     return measured
 
 
 def _draft_the_rest(
-    result: UpdateResult, baselines: BaselineUpkeep, draft: Draft, reason: str, select: bool
+    result: UpdateResult,
+    before: Evidence,
+    baselines: BaselineUpkeep,
+    draft: Draft,
+    reason: str,
+    select: bool,
 ) -> UpdateResult:
     """Draft each file as if every loss were accepted. The caller decides whether to keep them."""
     run, workspace = baselines.run, baselines.run.workspace
@@ -107,8 +119,9 @@ def _draft_the_rest(
     states, refusals = baselines.finish(locked, draft)
     if failures or refusals:
         return result._replace(failures=failures + refusals)
-    ledger, ledger_losses = update_ledger(workspace, selected, reason)
-    changed = baseline_losses(states)
+    observed = observed_losses(before, evidence, result.measured)
+    ledger, ledger_losses = update_ledger(workspace, selected, reason, observed)
+    changed = [*baseline_losses(states), *observed]
     result = result._replace(
         baselines=states,
         check=check_documents(root=workspace.root) if selected.selection else None,
@@ -118,6 +131,9 @@ def _draft_the_rest(
         newly_locked=tuple(sorted(locked - was)),
         unlocked=tuple(sorted(was - locked)),
     )
+    if result.checked:
+        old_headers = (each.file for each in states if each.has_old_header)
+        result = result._replace(pending=(*map(shown, draft.changes()), *old_headers))
     if result.ok:
         return result
     command = update_command(

@@ -34,6 +34,14 @@ class Draft:
         self.note_version(path)
         self.files[path] = content
 
+    def put_last(self, path: Path) -> None:
+        if path in self.files:
+            self.files[path] = self.files.pop(path)
+
+    def changes(self) -> dict[Path, bytes | None]:
+        """The drafted files that differ from those on the disk."""
+        return {path: new for path, new in self.files.items() if new != _on_disk(path)}
+
     def commit(self, folder: Path, evidence: Path) -> dict[Path, bytes | None]:
         """Write the files that differ, in the order in which they were drafted, and return them.
 
@@ -42,7 +50,7 @@ class Draft:
         """
         with folder_lock(folder):
             _remove_staged(folder, evidence)
-            changes = {path: new for path, new in self.files.items() if new != _on_disk(path)}
+            changes = self.changes()
             for path in changes:
                 if _version(path) != self._versions[path]:
                     raise CorporaError(

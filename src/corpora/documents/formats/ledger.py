@@ -16,10 +16,10 @@ class OpenGap(JsonModel):
 
 
 class AcceptedLoss(JsonModel):
-    """Cells that were dropped, or whose floors were lowered, on purpose."""
+    """Cells that were dropped or lowered, or a corpus's counts that got worse, on purpose."""
 
     reason: Words
-    cells: list[str] = Field(description="Each as language/kind.")
+    cells: list[str] = Field(description="Each as language/kind, or as owner/name/kind.")
 
 
 class Ledger(Document):
