@@ -40,10 +40,10 @@ def some(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def did_you_mean(word: str, choices: Sequence[str]) -> str:
+def did_you_mean(word: str, choices: Sequence[str], likeness: float = 0.6) -> str:
     """` Did you mean "x"?` for the nearest choice, or nothing when none is near."""
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in choices}
-    near = get_close_matches(word[:200].casefold(), folded, n=1)
+    near = get_close_matches(word[:200].casefold(), folded, n=1, cutoff=likeness)
     return f' Did you mean "{folded[near[0]]}"?' if near else ""

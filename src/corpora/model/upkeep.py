@@ -13,7 +13,7 @@ from corpora.model.reporting import ReportResult
 class Loss(NamedTuple):
     """Something that the workspace guarded and would no longer guard. It needs a reason."""
 
-    code: Literal["baseline", "cell", "floor", "threshold", "rejection"]
+    code: Literal["baseline", "cell", "floor", "threshold", "rejection", "reads", "defects"]
     name: str
     message: str
     file: str = ""

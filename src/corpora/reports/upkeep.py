@@ -86,8 +86,7 @@ def _rows(result: UpdateResult) -> list[list[Part]]:
         verdict = same if set(states) == {"current"} else differs
         rows.append([f"Baselines of {measurer}", verdict, _tally(states)])
     if result.ledger == "absent":
-        is_new = result.saved and any(file.endswith("ledger.json") for file in result.written)
-        rows.append(["Ledger", differs if is_new else absent, ""])
+        rows.append(["Ledger", absent, ""])
     else:
         rows.append(["Ledger", same if result.ledger == "current" else differs, ""])
     for report in result.reports:

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -47,6 +47,9 @@ if TYPE_CHECKING:
     from corpora.runner.repository import Repository
 
 R = TypeVar("R")
+
+_MISSPELLED = 0.9
+"""Two names of repositories that are this alike differ by a slip, such as one letter."""
 
 
 @dataclass(frozen=True)
@@ -340,24 +343,18 @@ def open_run(options: Options, *, rerun: bool = False, adding: bool = False) -> 
     if rerun:
         options = options | {"no_cache": True}
     run = Run(workspace, workspace.manifest(), options, renewal)
-    if not adding and (problems := unused_settings(run)):
-        raise InvalidDocument(problems)
+    if not adding:
+        _check_corpus_tables(run)
     return run
 
 
-def unused_settings(run: Run, coming: Collection[str] = ()) -> list[Problem]:
-    """Each `[corpus."owner/name"]` that names neither a pin nor a repository that is `coming`."""
-    repos = [*(entry.repo for entry in run.manifest.corpora), *coming]
-    unused = sorted(run.workspace.config.corpus.keys() - repos)
-    if not (unused and (source := config_source(run.workspace.root))):
-        return []
-    return [
-        Problem(
-            f'[corpus."{repo}"] is configured but not in the manifest.'
-            + did_you_mean(repo, repos)
-            + f" Correct the name, delete the table, or run `corpora add {repo}`.",
-            source.text.file,
-            source.line("corpus", repo),
-        )
-        for repo in unused
-    ]
+def _check_corpus_tables(run: Run) -> None:
+    """Note each `[corpus."owner/name"]` that names no pin, and refuse one that misspells a pin."""
+    tables, repos = run.workspace.config.corpus, [entry.repo for entry in run.manifest.corpora]
+    for repo in sorted(tables.keys() - repos):
+        said = f'[corpus."{repo}"] is configured but not in the manifest.'
+        meant = did_you_mean(repo, [each for each in repos if each not in tables], _MISSPELLED)
+        if meant and (source := config_source(run.workspace.root)):
+            fix = f"{said}{meant} If not, delete the table until you have added {repo}."
+            raise InvalidDocument([Problem(fix, source.text.file, source.line("corpus", repo))])
+        run.progress.note(said)

@@ -5,7 +5,13 @@ from typing import Unpack
 
 from corpora.comparison.upkeep import BaselineUpkeep
 from corpora.coverage.evidence import Evidence
-from corpora.coverage.upkeep import ANY_REASON, baseline_losses, removal_command, update_command
+from corpora.coverage.upkeep import (
+    ANY_REASON,
+    baseline_losses,
+    observed_losses,
+    removal_command,
+    update_command,
+)
 from corpora.errors import UsageError
 from corpora.evidence.conflicts import resolve_conflicts
 from corpora.evidence.listed_kinds import listed_kinds
@@ -55,9 +61,11 @@ def update(
         result = UpdateResult(measured, check, merged, failures=measured.failures)
         if result.failures:
             return result._replace(next=removal_command(before, result.failures))
-        result = _draft_the_rest(result, baselines, draft, reason or ANY_REASON, select)
+        result = _draft_the_rest(result, before, baselines, draft, reason or ANY_REASON, select)
         if check or result.failures or (result.losses and reason is None):
             return result
+        # Until the observations are replaced, a run that follows a kill finds the same losses.
+        draft.put_last(run.workspace.observations_path)
         changes = draft.commit(run.workspace.folder, run.workspace.evidence)
     evidence = load_evidence(run.workspace)
     command = update_command(evidence, has_baselines=bool(result.baselines), lost=False)
@@ -92,7 +100,12 @@ def _draft_observations(
 
 
 def _draft_the_rest(
-    result: UpdateResult, baselines: BaselineUpkeep, draft: Draft, reason: str, select: bool
+    result: UpdateResult,
+    before: Evidence,
+    baselines: BaselineUpkeep,
+    draft: Draft,
+    reason: str,
+    select: bool,
 ) -> UpdateResult:
     """Draft each file as if every loss were accepted. The caller decides whether to keep them."""
     run, workspace = baselines.run, baselines.run.workspace
@@ -107,8 +120,9 @@ def _draft_the_rest(
     states, refusals = baselines.finish(locked, draft)
     if failures or refusals:
         return result._replace(failures=failures + refusals)
-    ledger, ledger_losses = update_ledger(workspace, selected, reason)
-    changed = baseline_losses(states)
+    observed = observed_losses(before, evidence, result.measured)
+    ledger, ledger_losses = update_ledger(workspace, selected, reason, observed)
+    changed = [*baseline_losses(states), *observed]
     result = result._replace(
         baselines=states,
         check=check_documents(root=workspace.root) if selected.selection else None,

@@ -7,7 +7,7 @@ from corpora.model.differences import (
     CorpusDiff,
     DiffResult,
 )
-from corpora.model.measurements import CRASH_KINDS
+from corpora.model.measurements import CRASH_KINDS, UNMATCHED
 from corpora.model.pins import Failure
 from corpora.model.text import counted, some
 
@@ -115,7 +115,7 @@ def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
             codes.append(f"{new.path}: was {old.message}, and is now {new.message}")
         elif change_type == "exit-code" and old and new:
             yield Notice(f"the exit code was {old.message}, and is now {new.message}", (), True)
-        elif change_type in ("stderr", "flaky") and new:
+        elif change_type in ("stderr", "flaky") and new and not new.message.startswith(UNMATCHED):
             (errors if change_type == "stderr" else flaky).append(new.message)
     if codes:
         yield Notice(f"the exit code changed for {counted(len(codes), 'file')}", codes, True)
@@ -124,5 +124,8 @@ def _of_runs(corpus: CorpusDiff) -> Iterator[Notice]:
     if flaky:
         yield Notice("only the new side is flaky, in these kinds", flaky, True)
     for side in ("new", "old"):
-        if printed := [line for line in corpus.stderr.get(side, ()) if line not in errors]:
+        lines = [line for line in corpus.stderr.get(side, ()) if line not in errors]
+        if named := [line.removeprefix(UNMATCHED) for line in lines if line.startswith(UNMATCHED)]:
+            yield Notice(f"only the {side} side printed this, which is no finding", named, True)
+        if printed := [line for line in lines if not line.startswith(UNMATCHED)]:
             yield Notice(f"only the {side} side printed this on stderr", printed)

@@ -16,7 +16,7 @@ from corpora.model.text import counted, some
 
 _RUN_CHANGES: dict[ChangeType, str] = {
     "exit-code": "another exit code",
-    "stderr": "a new error on stderr",
+    "stderr": "a new error or an unmatched line",
     "flaky": "newly flaky",
 }
 _CRASH_WORDS = {
