@@ -188,9 +188,10 @@ def test_what_a_worker_is_sent_does_not_grow_with_the_other_corpora(three, monke
         return each(run, action, work, jobs)
 
     monkeypatch.setattr(Run, "each", weighed)
-    three.says(build="old")
+    three.says()
+    three.bless()
     three.says(at(1), at(2))
     for scope in (["acme/one"], []):
-        three.run("compare", "--old", "./old", *scope, expect=1)
+        three.run("diff", *scope, expect=1)
     alone, among_others = sent
     assert among_others <= alone

@@ -101,11 +101,13 @@ def test_context_is_the_lines_around_each_change(ten):
 
 
 def test_quoting_verifies_only_the_quoted_files_and_shows_no_altered_one(ten, monkeypatch):
-    ten.run("fetch", expect=0)
+    ten.bless()
+    ten.says(at(6, path="ten.py"))
     verified, verify, quote = [], entries.verify, comparing.with_excerpts
     monkeypatch.setattr(entries, "verify", lambda *given: verified.append(1) or verify(*given))
-    assert "line_5" in ten.run(*COMPARE, expect=1).out
-    assert len(verified) == 1
+    for command in (COMPARE, ["diff"]):
+        assert "line_6" in ten.run(*command, expect=1).out
+    assert len(verified) == 2
 
     def after_tampering(*given):
         (file,) = ten.project.cache.glob("*/ten.py")
@@ -114,8 +116,8 @@ def test_quoting_verifies_only_the_quoted_files_and_shows_no_altered_one(ten, mo
         return quote(*given)
 
     monkeypatch.setattr(comparing, "with_excerpts", after_tampering)
-    ran = ten.run(*COMPARE, expect=1)
-    assert "fake_5" not in ran.out
+    ran = ten.run("diff", expect=1)
+    assert "fake_6" not in ran.out
     assert "ten.py has other contents" in ran.err
 
 

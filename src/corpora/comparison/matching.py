@@ -70,7 +70,7 @@ def _by_cell(gone: _Findings, came: _Findings) -> Iterator[tuple[_Findings, _Fin
 
 def _pairs(gone: _Findings, came: _Findings, tolerance: Tolerance) -> Iterator[Change]:
     """Equal findings cancel. Of the rest, those with one message pair first, then any two."""
-    if len(gone) * len(came) > 1:
+    if gone and came:
         gone, came = without(gone, came), without(came, gone)
         messages: dict[str, tuple[list[Finding], list[Finding]]] = {}
         for side, findings in enumerate((gone, came)):

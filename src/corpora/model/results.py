@@ -76,8 +76,6 @@ class SideResult:
 
     findings: Sequence[Finding] = ()
     """Those that every run gave, sorted."""
-    set_aside: int = 0
-    """How many more there were, which the other side of the comparison gave too."""
     flaky: Sequence[Sequence[Finding]] = ()
     """If there were several runs, the other findings of each."""
     records: Sequence[RunRecord] = (RunRecord(),)
@@ -88,6 +86,8 @@ class SideResult:
     outputs: Mapping[str, Snapshot] | None = None
     measurements: Sequence[Measurement] = ()
     """The counts, warnings and cost of each run. A baseline has none."""
+    set_aside: int = 0
+    """How many more findings there were, which the other side of the comparison gave too."""
 
     def without_detail(self) -> "SideResult":
         flaky = [without_detail(run) for run in self.flaky]
