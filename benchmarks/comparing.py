@@ -1,23 +1,24 @@
 """`compare` and `measure` with real tools, against the same tools run bare."""
 
+import json
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 from uv import find_uv_bin
 
 from benchmarks.figures import Cost, Figure, side_by_side, timed
 from benchmarks.releases import install
-from benchmarks.workspaces import Scratch, git, real_entries, workspace
+from benchmarks.workspaces import Scratch, git, made_up_corpus, real_entries, workspace
 from corpora.documents.settings.command_lines import expand
 from corpora.system.processes import usable_cores
 from corpora.workspace import open_workspace
 
-RUFF_RELEASES = ("0.12.12", "0.17.8")
+RUFF_RELEASES = ("0.9.10", "0.12.12", "0.17.8")
 _PRIMER = {
     "repo": "hauntsaninja/mypy_primer",
     "sha": "ff3d9531335dad605d43fcc208c9c159bb09fa81",
@@ -31,6 +32,12 @@ measurer = "ruff"
 [measurers.ruff]
 preset = "ruff"
 program = "{program}"
+"""
+_PRINTER = """\
+[measurers.{0}]
+command = ["cat", "{{root}}/{0}"]
+format = "json"
+unread = "ignore"
 """
 _PYFLAKES = """\
 measurer = "pyflakes"
@@ -65,20 +72,47 @@ def _bare(commands: Sequence[Sequence[str]], trees: Sequence[Path], at_once: int
 
 def ruff() -> Iterator[Figure]:
     with _python_corpora() as (scratch, trees):
-        old, new = (str(install("ruff", each, scratch.root) / "ruff") for each in RUFF_RELEASES)
-        scratch.configure(_RUFF.format(program=new))
+        programs = {
+            each: str(install("ruff", each, scratch.root) / "ruff") for each in RUFF_RELEASES
+        }
+        newest = programs[RUFF_RELEASES[-1]]
+        scratch.configure(_RUFF.format(program=newest))
         command = open_workspace(scratch.root).config.settings().command
         _, *arguments = expand(command, {}, {"args": [], "paths": ["."]})
-        compare, both, measure, one = side_by_side(
-            partial(scratch.run, "compare", "--old", old, "--new", new, "--exit-zero"),
-            partial(_bare, [[old, *arguments], [new, *arguments]], trees),
-            partial(scratch.run, "measure"),
-            partial(_bare, [[new, *arguments]], trees),
+        for releases, target in zip(pairwise(RUFF_RELEASES), (1.3, 1.5), strict=True):
+            old, new = (programs[each] for each in releases)
+            ours, bare = side_by_side(
+                partial(scratch.run, "compare", "--old", old, "--new", new, "--exit-zero"),
+                partial(_bare, [[old, *arguments], [new, *arguments]], trees),
+            )
+            work = f"`compare` of ruff {' and '.join(releases)}, four corpora"
+            yield Figure(work, ours.seconds, "s", target, bare.seconds, "the bare runs")
+            yield Figure("The same: its largest process", ours.mebibytes, "MiB", 250)
+        ours, bare = side_by_side(
+            partial(scratch.run, "measure"), partial(_bare, [[newest, *arguments]], trees)
         )
-    work = "`compare` of two ruff releases, four corpora"
-    yield Figure(work, compare.seconds, "s", 1.5, both.seconds, "the bare runs")
-    yield Figure("The same: its largest process", compare.mebibytes, "MiB", 250)
-    yield Figure("`measure` with ruff", measure.seconds, "s", 1.5, one.seconds, "the bare runs")
+    yield Figure("`measure` with ruff", ours.seconds, "s", 1.4, bare.seconds, "the bare runs")
+
+
+def many_findings() -> Iterator[Figure]:
+    """Two stand-ins that print JSON lines, of which every hundredth differs."""
+    with made_up_corpus({f"{n}.py": "x = 1\n" * 1000 for n in range(1000)}, "python") as scratch:
+        for name, total in (("few", 100_000), ("many", 1_000_000)):
+            for side in ("old", "new"):
+                with (scratch.root / f"{name}-{side}").open("w", encoding="utf-8") as output:
+                    for n in range(total):
+                        finding = {"path": f"{n // 1000}.py", "line": n % 1000 + 1, "kind": "K"}
+                        print(json.dumps(finding | {"message": side * (n % 100 == 0)}), file=output)
+        names = [f"{name}-{side}" for name in ("few", "many") for side in ("old", "new")]
+        scratch.configure("".join(map(_PRINTER.format, names)))
+        few, many = side_by_side(
+            partial(scratch.run, "compare", *names[:2], "--exit-zero"),
+            partial(scratch.run, "compare", *names[2:], "--exit-zero"),
+            rounds=3,
+        )
+    work, tenth = "`compare` of a million findings on each side", "a tenth as many"
+    yield Figure(work, many.seconds, "s", 12, few.seconds, tenth)
+    yield Figure("The same: memory", many.mebibytes, "MiB", 12, few.mebibytes, tenth)
 
 
 def after_an_edit() -> Iterator[Figure]:

@@ -3,7 +3,8 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Cost, Figure, program, side_by_side, timed
@@ -60,15 +61,22 @@ def against_an_indexer() -> Iterator[Figure]:
     yield Figure("Cold `measure`, hugo", ours.seconds, "s", 0.25, theirs.seconds, against)
 
 
-def _bump(scratch: Scratch, repo: str) -> str:
+# An empty line at the end changes nothing that is measured. At the start, it moves all of it.
+_EDITS: dict[str, Callable[[bytes], bytes]] = {
+    "gain a last line": lambda text: text + b"\n",
+    "have every line moved": lambda text: text.replace(b"\n", b"\n\n", 1),
+}
+
+
+def _bump(scratch: Scratch, repo: str, edit: Callable[[bytes], bytes]) -> str:
     """A commit, in a remote of our own, that changes every hundredth source file."""
     remote = scratch.root / "remotes" / repo
+    remove_tree(remote)
     shutil.copytree(scratch.tree(repo), remote, symlinks=True)
     git(remote, "reset", "-q")
     for _, path in _sources(remote)[::100]:
-        with open(path, "ab") as file:
-            file.write(b"\n")
-    git(remote, "commit", "-qam", "Change 1% of the files")
+        Path(path).write_bytes(edit(Path(path).read_bytes()))
+    git(remote, "commit", "-qam", "Change 1% of the files", "--allow-empty")
     return git(remote, "rev-parse", "HEAD")
 
 
@@ -81,20 +89,23 @@ def _incremental(measurer: str) -> Iterator[Figure]:
     with workspace(real_entries()) as scratch:
         scratch.configure(f'measurer = "{measurer}"')
         scratch.run("measure")
-        ours, floor = side_by_side(lambda: scratch.run("measure"), lambda: scratch.run("verify"))
+        verify = partial(scratch.run, "verify")
+        ours, floor = side_by_side(partial(scratch.run, "measure"), verify)
         work = f"`measure` again, with `{measurer}`"
         yield Figure(work, ours.seconds, "s", 1.5, floor.seconds, "`verify`")
 
         results, before = results_dir(scratch.cache), scratch.root / "results-before"
         shutil.copytree(results, before)
-        scratch.pin([each | {"sha": _bump(scratch, each["repo"])} for each in real_entries()])
-        scratch.run("fetch", "--remote", f"file://{scratch.root}/remotes/{{repo}}")
 
         def after_the_bump() -> Cost:
             remove_tree(results)
             shutil.copytree(before, results)
             return scratch.run("measure")
 
-        ours, floor = side_by_side(after_the_bump, lambda: scratch.run("verify"))
-    work = "The same, after 1% of every corpus changed"
-    yield Figure(work, ours.seconds, "s", 1.5, floor.seconds, "`verify`")
+        for how, edit in _EDITS.items():
+            scratch.pin(entries := real_entries())
+            scratch.pin([each | {"sha": _bump(scratch, each["repo"], edit)} for each in entries])
+            scratch.run("fetch", "--remote", f"file://{scratch.root}/remotes/{{repo}}")
+            ours, floor = side_by_side(after_the_bump, verify)
+            work = f"The same, when 1% of the files {how}"
+            yield Figure(work, ours.seconds, "s", 1.5, floor.seconds, "`verify`")

@@ -25,7 +25,7 @@ def _with_and_without(scratch: Scratch, *arguments: str, rounds: int) -> list[Co
 
 def run() -> Iterator[Figure]:
     with comparing._python_corpora() as (scratch, _):
-        releases = comparing.RUFF_RELEASES
+        releases = comparing.RUFF_RELEASES[-2:]
         old, new = (str(install("ruff", each, scratch.root) / "ruff") for each in releases)
         scratch.configure(comparing._RUFF.format(program=new))
         arguments = ("compare", "--old", old, "--new", new, "--exit-zero")

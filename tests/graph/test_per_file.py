@@ -200,7 +200,7 @@ def test_use_keeps_every_file_of_the_cache_young(tree, store):
 
 def test_the_cache_does_not_grow_with_every_bump(tmp_path, store):
     for number in range(6):
-        graph(make_tree(tmp_path / str(number), {"a.py": f"f({number})"}), store=store)
+        graph(make_tree(tmp_path / str(number), {"a.py": "f()\n" * number}), store=store)
     sizes = [len(path.read_bytes().splitlines()[1:]) for path in store.iterdir()]
     assert sizes == [2, 2]
 
@@ -248,3 +248,10 @@ def test_a_warm_run_loads_no_grammar_and_no_document_model(tree, store):
     request = pickle.dumps((tree, Context(tree.root, store=store)))
     output = subprocess.check_output([sys.executable, "-c", script], input=request)
     assert output.decode().strip() == f"{graph(tree).counts['calls']} []"
+
+
+def test_only_a_change_of_what_a_file_gives_is_combined_again(tmp_path, store):
+    for number, (text, kept) in enumerate([("f()\n", 1), ("f()  # Why.\n", 1), ("\nf()\n", 2)]):
+        graph(make_tree(tmp_path / str(number), {"a.py": text}), store=store)
+        (combined,) = store.glob("*.combined")
+        assert len(combined.read_bytes().splitlines()[1:]) == kept

@@ -18,6 +18,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from corpora.errors import CorporaError, ToolError, ToolTimeout
 from corpora.model import limits
 from corpora.model.languages import language_of
@@ -28,6 +30,7 @@ from corpora.syntax.grammars import check_versions, versions
 from corpora.syntax.parsing import Parsed, parse
 from corpora.syntax.sources import Skip, read_source
 from corpora.system.files import write_atomically
+from corpora.system.locks import one_at_a_time
 
 # Besides a measurer's own package, these decide what it finds in a file and how that is stored.
 _SHARED_CODE = (
@@ -54,7 +57,7 @@ class Pack(NamedTuple):
         return cls(store / f"{name[:40]}.pack")
 
     def for_combined(self) -> "Pack":
-        """The pack of the same corpus's combined results, which can be read without this one."""
+        """The pack of the same corpus's combined results."""
         return Pack(self.path and self.path.with_suffix(".combined"))
 
     def read(self) -> dict[str, str]:
@@ -62,15 +65,10 @@ class Pack(NamedTuple):
             with suppress(OSError):
                 checksum, _, body = self.path.read_bytes().partition(b"\n")
                 if checksum == _checksum(self.path, body):
-                    self.touch()
-                    return dict(line.split("\t", 1) for line in body.decode().splitlines())
+                    with suppress(OSError):
+                        os.utime(self.path)  # `gc` trims by age.
+                    return dict(line.split("\t", 1) for line in body.decode().split("\n") if line)
         return {}
-
-    def touch(self) -> None:
-        """Mark it as in use, since `gc` trims by age."""
-        if self.path:
-            with suppress(OSError):
-                os.utime(self.path)
 
     def write(self, used: Mapping[str, str], cached: Mapping[str, str]) -> None:
         """Store this run's results, and up to as many of the newest results that it did not use."""
@@ -110,8 +108,6 @@ _Entry = tuple[str, Any]
 
 _Listing = list[tuple[str, str]]
 """The path and language of each source."""
-
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 _BATCH_BYTES = 192 * 1024
 _FILE_OVERHEAD_BYTES = 512
@@ -185,7 +181,10 @@ def scan(
     Cached results are dropped when any code, query or table in the package of `extract` changes.
     `given` is added to the cache key of `combine`, for whatever else it depends on.
     """
-    check_versions()
+    # Threads that start together would each read the versions and the code, which is cached.
+    with one_at_a_time:
+        check_versions()
+        code_version(package := extract.__module__.rpartition(".")[0])
     sources = [
         _Source(file, language, f"{language} {file.blob or '/' + file.path}")
         for file in tree.files
@@ -193,21 +192,20 @@ def scan(
     ]
     pack = Pack(None)
     if context.store and tree.pin and all(source.file.blob for source in sources):
-        pack = Pack.of(context.store, extract.__module__.rpartition(".")[0], tree.pin.repo)
+        pack = Pack.of(context.store, package, tree.pin.repo)
     work = partial(_extract_batch, extract, str(tree.root))
     names = [(source.file.path, source.language) for source in sources]
+    extracted = _extract_all(sources, pack, work, context)
     if not combine:
-        return _to_scan(names, _extract_all(sources, pack, work, context))
+        return _to_scan(names, extracted)
 
+    # The key is what the files gave, so a change that alters none of that is not combined again.
+    digest = hashlib.sha256(f"{json.dumps([given, names])}{extracted}".encode()).hexdigest()
     combined_pack = pack.for_combined()
     cached = combined_pack.read()
-    listing = json.dumps([given, *((source.file.path, source.key) for source in sources)])
-    digest = hashlib.sha256(listing.encode()).hexdigest()
     if digest in cached:
-        pack.touch()
         return _to_scan(names, cached[digest])
     # In this process, combining would hold up the threads that verify other corpora.
-    extracted = _extract_all(sources, pack, work, context)
     (combined,) = context.spread(partial(_combine_all, combine, names), [extracted])
     combined_pack.write({digest: combined}, cached)
     return _to_scan(names, combined)
@@ -244,6 +242,10 @@ def _combine_all(combine: Combine, names: _Listing, entries: str) -> str:
     )
 
 
+def _encode(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 def _batches(sources: list[_Source]) -> list[list[_Source]]:
     """Split into batches of about equal work. Large files go first, so the workers end together."""
     batches: list[list[_Source]] = []
@@ -277,7 +279,7 @@ def _entry(extract: Extract, root: str, source: _Source) -> _Entry:
 
 def _to_scan(names: _Listing, entries: str) -> Scan:
     found = Scan([], {}, [])
-    for (path, language), (state, value) in zip(names, json.loads(entries), strict=True):
+    for (path, language), (state, value) in zip(names, msgspec.json.decode(entries), strict=True):
         if state in _MEASURED:
             found.results.append(FileResult(path, language, value))
         else:

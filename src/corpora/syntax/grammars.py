@@ -79,6 +79,7 @@ def can_parse(language: str) -> bool:
     return language in _GRAMMARS
 
 
+@cache
 def versions() -> dict[str, str]:
     """The installed version of the runtime and of each grammar. A missing one is left out."""
     from importlib.metadata import distributions

@@ -11,6 +11,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from posixpath import basename, dirname, join, normpath, splitext
 
 from corpora.measurers.risk.references import References
@@ -87,13 +88,17 @@ class _Python(Modules):
         for folder in filter(self._is_package, self.folders):
             if not self._is_package(dirname(folder)):
                 self.top_packages[basename(folder)].append(dirname(folder))
+        self._from_folder = cache(self._find_from)
 
     def find(self, path: str, name: str) -> Found:
+        return self._from_folder(dirname(path), name)
+
+    def _find_from(self, folder: str, name: str) -> Found:
         parts = name.lstrip(".").split(".")
         if dots := len(name) - len(name.lstrip(".")):
-            roots = [*_upward(dirname(path))][dots - 1 : dots]
+            roots = [*_upward(folder)][dots - 1 : dots]
         else:
-            around = (up for up in _upward(dirname(path)) if not self._is_package(up))
+            around = (up for up in _upward(folder) if not self._is_package(up))
             roots = [join(up, source) for up in around for source in _SOURCE_FOLDERS]
             if len(elsewhere := self.top_packages.get(parts[0], [])) == 1:
                 roots += elsewhere
