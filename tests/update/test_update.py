@@ -315,6 +315,10 @@ def test_a_line_that_names_a_file_and_fits_no_pattern_is_compared(workspace):
     set_tool(workspace, f"$a {line}")
     assert line in workspace.run("diff", expect=1).out
     assert losses(workspace, "--check") == [("baseline", "lint/acme/py")]
+    stored = files(workspace)[BASELINE]
+    workspace.write(BASELINE, stored.replace(b"version 3", b"version 2"))
+    workspace.run("diff", "acme/py", expect=0)
+    workspace.write(BASELINE, stored)
     workspace.run("bless", "--reason", "Meant.", expect=0)
     workspace.run("diff", expect=0)
     set_tool(workspace, "$a Checking a.py")

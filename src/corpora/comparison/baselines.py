@@ -12,7 +12,7 @@ from corpora.documents.formats.manifest import Entry
 from corpora.documents.settings.definitions import Definition
 from corpora.measurers import revision_of
 from corpora.model.measurements import ENDING_KINDS, UNMATCHED, Crash, Finding, Snapshot
-from corpora.model.results import SideResult, in_order, is_count
+from corpora.model.results import RunRecord, SideResult, in_order, is_count
 from corpora.runner.run import Run
 from corpora.tool.masks import IGNORED, ignoring
 from corpora.tool.migration import migrated
@@ -47,7 +47,7 @@ def read_old_side(
     has_outputs = stored.version >= 3 and old.get("format") in ("tree", "stdout")
     result = SideResult(
         findings,
-        records=[stored.record],
+        records=[stored.record if stored.version >= 3 else _with_unmatched(stored.record, now)],
         crashes=_crashes(findings) if definition.settings.runs_on_each_file else (),
         outputs=baseline.outputs if has_outputs else None,
     )
@@ -66,6 +66,12 @@ def read_old_side(
         revised=stored.revision != revision_of(definition.settings.builtin),
         warnings=warnings,
     )
+
+
+def _with_unmatched(old: RunRecord, now: SideResult) -> RunRecord:
+    """Older baselines kept no unmatched lines, and what is unknown is no difference."""
+    lines = [line for run in now.records for line in run.stderr or () if line.startswith(UNMATCHED)]
+    return old if old.stderr is None else old._replace(stderr=[*old.stderr, *lines])
 
 
 def _crashes(findings: Sequence[Finding]) -> list[Crash]:

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import blake2b
+from itertools import accumulate, compress, count, repeat
+from operator import add, eq
 from typing import TYPE_CHECKING
 
 from corpora.model.causes import mentioned_names
@@ -28,10 +29,10 @@ _SEQUENCES = {
 """By language, the nodes whose children are statements, though their types do not say so."""
 _SECTION = re.compile(r"\n\n(?=[A-Za-z_@])")
 """An empty line, and then one that is not indented. Only sections with a change are parsed."""
-_BODIES = ("body", "consequence")
 _MOST_STATEMENT_LINES = 30
 """Of a longer statement, such as a table of data, only the line itself counts."""
 _MOST_FIXED_LINES = 200
+_FEW_LINES = 6
 
 
 class SourceText:
@@ -41,7 +42,7 @@ class SourceText:
         self.text, self.lines = text, text.replace("\r\n", "\n").split("\n")
         self._language = "python" if cell else language_of(path)
         self._trees: dict[range, Parsed | None] = {}
-        self._rows_by_line: dict[range, defaultdict[str, list[int]]] = {}
+        self._rows_by_line: dict[bytes, list[int]] = {}
 
     @cached_property
     def _section_rows(self) -> list[int]:
@@ -73,14 +74,22 @@ class SourceText:
             self._trees[rows] = parsed if isinstance(parsed, Parsed) else None
         return self._trees[rows]
 
-    def _twins(self, row: int, scope: range) -> list[int]:
-        """The rows in a scope that equal this one, whatever their spaces."""
-        if scope not in self._rows_by_line:
-            rows = self._rows_by_line[scope] = defaultdict(list)
-            squeezed = map("".join, map(str.split, self.lines[scope.start : scope.stop]))
-            for number, line in enumerate(squeezed, scope.start):
-                rows[line].append(number)
-        return self._rows_by_line[scope][_squeezed(self.lines[row])]
+    @cached_property
+    def _squeezed_lines(self) -> list[bytes]:
+        return self.text.encode(errors="replace").translate(None, b" \t\r\f\v").split(b"\n")
+
+    def _twins(self, row: int) -> list[int]:
+        """The rows that equal this one, whatever their spaces."""
+        lines = self._squeezed_lines
+        if (line := lines[row]) not in self._rows_by_line:
+            # Searching for a few lines is quicker than indexing them all.
+            if len(self._rows_by_line) < _FEW_LINES:
+                self._rows_by_line[line] = list(compress(count(), map(eq, lines, repeat(line))))
+            else:
+                self._rows_by_line.clear()
+                for number, each in enumerate(lines):
+                    self._rows_by_line.setdefault(each, []).append(number)
+        return self._rows_by_line[line]
 
     @cached_property
     def _whole_code(self) -> str:
@@ -102,8 +111,9 @@ class SourceText:
         statement = self.lines[first : last + 1]
         before = "".join([*self.lines[first:row], line[:column]])
         # Equal lines of one function are told apart by their order, and by how many there are.
-        twins = self._twins(row, scope)
-        order = bisect_left(twins, row), len(twins)
+        twins = self._twins(row)
+        start, end = bisect_left(twins, scope.start), bisect_left(twins, scope.stop)
+        order = bisect_left(twins, row) - start, end - start
         code = _digest([names, _squeezed("".join(statement)), len(_squeezed(before)), order])
         mentioned = mentioned_names(finding.message, "\n".join(statement))
         return Site(_shape(node), code, mentioned, fixed)
@@ -114,7 +124,7 @@ class SourceText:
         """The first and last row of the statement, and the rows and names of what defines it."""
         statement, scope, names = None, None, []
         while node is not None and parsed:
-            body = next(filter(None, map(node.child_by_field_name, _BODIES)), None)
+            body = node.child_by_field_name("body") or node.child_by_field_name("consequence")
             if statement is None and _is_statement(node, parsed.language):
                 statement = _rows_before(node, body)
             if body and (name := _name_of(node)):
@@ -156,7 +166,8 @@ class SourceText:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text)), len(self.text)]
+        lengths = accumulate(map(len, self.text.split("\n")[:-1]))
+        return [0, *map(add, lengths, count(1)), len(self.text)]
 
     def _offset(self, line: int, column: int) -> int:
         if not line:  # ESLint counts UTF-16 units from the start of the file.
@@ -170,8 +181,14 @@ class SourceText:
 
 
 def _is_statement(node: "Node", language: str) -> bool:
-    is_listed = node.parent is not None and node.parent.type in _SEQUENCES.get(language, ())
-    return is_listed or bool(_STATEMENT.search(node.type))
+    if language in _SEQUENCES and node.parent and node.parent.type in _SEQUENCES[language]:
+        return True
+    return _names_a_statement(node.type)
+
+
+@cache
+def _names_a_statement(node_type: str) -> bool:
+    return bool(_STATEMENT.search(node_type))
 
 
 def _name_of(definition: "Node") -> "Node | None":
