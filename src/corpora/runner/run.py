@@ -273,7 +273,8 @@ class Run:
             running = run_locally(partial(attempt, timed, worker), jobs, 2 * worker.cores)
             with closing(running) as locally:
                 yield locally
-            durations.save()
+            if not self.options.get("no_cache"):
+                durations.save()
 
     @property
     def _job_options(self) -> JobOptions:
