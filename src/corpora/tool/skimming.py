@@ -38,7 +38,7 @@ _ESCAPES = (rb"\/", rb"\u")
 """These can spell a folder's name in another way, or put a colour code into it."""
 
 
-class Request(NamedTuple):
+class SkimRequest(NamedTuple):
     file: Path
     parts: tuple[tuple[str, str], ...]
     """Each field path that counts, with the part of a finding that it holds, or "detail"."""
@@ -77,7 +77,7 @@ def may_be_too_deep(lines: bytes) -> bool:
     return _TOO_DEEP in lines.translate(bytes.maketrans(b"{", b"["), _NOT_OUTLINE)
 
 
-def skim(request: Request, piece: range) -> Skimmed | None:
+def skim(request: SkimRequest, piece: range) -> Skimmed | None:
     with request.file.open("rb") as stream:
         data = os.pread(stream.fileno(), len(piece), piece.start)
         if not data.endswith(b"\n") and piece.stop < stream.seek(0, os.SEEK_END):
@@ -123,7 +123,7 @@ def _with_empty_texts(counts: Counter[tuple[Any, ...]]) -> Counter[tuple[Any, ..
     return mended
 
 
-def _digests(records: list[Any], request: Request) -> list[bytes]:
+def _digests(records: list[Any], request: SkimRequest) -> list[bytes]:
     """A hash of the fields that count in each record, wherever the copy lay."""
     if request.own_folders is None:
         return []

@@ -50,7 +50,7 @@ def skim_into(
         return None
     unseen = {path for path in paths if getter(path)(first) is ABSENT}
     own_folders = tally.masks.own_folders if tally.keep else None
-    request = skimming.Request(file, tuple(parts), [*unseen], str(run.copy), own_folders)
+    request = skimming.SkimRequest(file, tuple(parts), [*unseen], str(run.copy), own_folders)
     pieces = list(skimming.pieces_of(file))
     spread = run.spread if len(pieces) >= _PIECES_WORTH_A_WORKER else in_process
     skimmed = spread(partial(skimming.skim, request), pieces)
