@@ -15,6 +15,7 @@ from corpora.reports.differences.json import write_json
 from corpora.reports.differences.markdown import as_markdown
 from corpora.reports.differences.page import page
 from corpora.reports.differences.text import show
+from corpora.syntax import parsing
 from tests.regression.shown import printed, reworded
 from tests.support.baselines import at, corpus, result_of
 from tests.support.repos import REPOSITORY
@@ -119,6 +120,16 @@ def test_quoting_verifies_only_the_quoted_files_and_shows_no_altered_one(ten, mo
     ran = ten.run("diff", expect=1)
     assert "fake_6" not in ran.out
     assert "ten.py has other contents" in ran.err
+
+
+def test_a_source_that_cannot_be_parsed_in_time_loses_no_change(ten, monkeypatch):
+    def too_slow(*_):
+        raise TimeoutError("reading it took too long")
+
+    monkeypatch.setattr(parsing, "parse", too_slow)
+    ran = ten.run(*COMPARE, expect=1)
+    assert "fifth" in ran.out
+    assert "without source lines" in ran.err
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html", "json"])

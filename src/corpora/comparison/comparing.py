@@ -21,6 +21,7 @@ from corpora.comparison.running import (
 )
 from corpora.comparison.verdicts import stored_verdicts, with_outcomes
 from corpora.documents.formats.shards import Stamp
+from corpora.errors import CorporaError
 from corpora.model.differences import (
     Change,
     CorpusDiff,
@@ -129,7 +130,10 @@ def compare_sides(context: int | None, repeats: Repeats, worker: Worker, job: Jo
         sides = without_equal_records(result.sides["old"], result.sides["new"])
         result = result._replace(sides=sides)
         corpus = compare_corpus(job, old_side_of_job(job, result), result)
-        corpus = quoted_from(entry.tree, worker.spread, corpus, context)
+        try:
+            corpus = quoted_from(entry.tree, worker.spread, corpus, context)
+        except (OSError, CorporaError):
+            return result  # The findings stand. The caller tries to quote them, and says why not.
     sides = {name: replace(sides[name], findings=(), flaky=(), outputs=None) for name in sides}
     return result._replace(sides=sides, compared=corpus)
 
