@@ -129,7 +129,7 @@ def test_a_source_that_cannot_be_parsed_in_time_loses_no_change(ten, monkeypatch
     monkeypatch.setattr(parsing, "parse", too_slow)
     ran = ten.run(*COMPARE, expect=1)
     assert "fifth" in ran.out
-    assert "without source lines" in ran.err
+    assert "without source lines: ten.py: reading it took too long" in ran.err
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html", "json"])

@@ -132,7 +132,7 @@ def compare_sides(context: int | None, repeats: Repeats, worker: Worker, job: Jo
         corpus = compare_corpus(job, old_side_of_job(job, result), result)
         try:
             corpus = quoted_from(entry.tree, worker.spread, corpus, context)
-        except (OSError, CorporaError):
+        except CorporaError:
             return result  # The findings stand. The caller tries to quote them, and says why not.
     sides = {name: replace(sides[name], findings=(), flaky=(), outputs=None) for name in sides}
     return result._replace(sides=sides, compared=corpus)

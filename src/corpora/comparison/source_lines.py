@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpora.comparison.sites import SourceText
+from corpora.errors import CorporaError
 from corpora.model.differences import Change, Site
+from corpora.model.text import printable
 from corpora.syntax.sources import read_source
 
 _WIDTH = 160
@@ -30,7 +32,13 @@ class QuotedFile(NamedTuple):
 
 
 def read_files(files: Sequence[WantedFile]) -> list[QuotedFile]:
-    return list(map(_read_file, files))
+    quoted = []
+    for file in files:
+        try:
+            quoted.append(_read_file(file))
+        except OSError as error:  # This includes a parse that takes too long.
+            raise CorporaError(f"{printable(file.path)}: {error}.") from None
+    return quoted
 
 
 def _read_file(file: WantedFile) -> QuotedFile:
