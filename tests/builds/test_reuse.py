@@ -87,6 +87,7 @@ def test_another_pin(tool):
 )
 def test_a_named_project_file(tool, word, file):
     tool.configure(arguments=[word])
+    tool.project.write(".gitignore", f"/{file}\n")  # So only its name makes it count.
     tool.project.write(file, "one")
     tool.compare()
     assert tool.reused() == ["old"]
@@ -142,7 +143,7 @@ def test_no_cache_makes_the_result_that_later_runs_get(tool):
 def test_an_ignored_or_linked_file_in_a_named_folder(tool, file):
     tool.configure(arguments=["{root}/rules"])
     for name in (".gitignore", "rules/ignored", "elsewhere/linked"):
-        tool.project.write(name, "ignored\n")
+        tool.project.write(name, "ignored\nlinked\n")
     (tool.root / "rules/link").symlink_to("../elsewhere")
     (tool.root / "rules/loop").symlink_to(".")
     tool.compare()

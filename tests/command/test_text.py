@@ -178,9 +178,10 @@ def test_a_note_is_a_finding_only_if_it_fits_the_pattern(rig):
     "prefix",
     ["    from ", "error: ", " --> ", "would reformat ", "error: cannot format ", "[WARN] "],
 )
-@pytest.mark.parametrize("path", ["a.py", "@DIR@/a.py"])
+@pytest.mark.parametrize("path", ["a.py", "@DIR@/a.py", "gone.py"])
 def test_the_usual_prefixes_are_no_part_of_a_path(rig, prefix, path):
-    assert rig.read(prefix + path, "text", pattern="(?P<path>.+)").findings[0].path == "a.py"
+    (finding,) = rig.read(prefix + path, "text", pattern="(?P<path>.+)").findings
+    assert finding.path == path.removeprefix("@DIR@/")
 
 
 def test_a_file_may_have_a_name_that_starts_like_a_prefix(rig):
