@@ -46,11 +46,18 @@ class SourceText:
 
     @cached_property
     def _section_rows(self) -> list[int]:
-        """The first row of each section, which is likely to hold whole top-level statements."""
-        text, rows, at = "\n".join(self.lines), [0], 0
-        for found in _SECTION.finditer(text):
-            rows.append(rows[-1] + text.count("\n", at, found.end()))
-            at = found.end()
+        """The first row of each section of whole top-level statements.
+
+        Only Python has several. Elsewhere a line that is not indented may lie in a namespace or a
+        comment, and what follows it may still parse.
+        """
+        text, rows, row, at, in_string = "\n".join(self.lines), [0], 0, 0, False
+        for found in _SECTION.finditer(text) if self._language == "python" else ():
+            passed, at = text[at : found.end()], found.end()
+            row += passed.count("\n")
+            in_string ^= (passed.count('"""') + passed.count("'''")) % 2 == 1
+            if not in_string:
+                rows.append(row)
         return [*rows, len(self.lines)]
 
     def _parsed_around(self, row: int) -> "Parsed | None":
