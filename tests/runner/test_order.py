@@ -13,7 +13,9 @@ format = "text"
 
 def started(project):
     run = open_run({"root": project.root})
-    jobs = run._ordered(run.jobs(run.scope(()), tool="t"), Durations(run.cache, project.root))
+    jobs = run._ordered(
+        run.jobs(run.scope(()), tool="t"), Durations(run.cache, run.workspace.manifest_path)
+    )
     return [job.pin.repo for job in jobs]
 
 

@@ -46,6 +46,12 @@ def results_dir(root: Path) -> Path:
     return root / ".corpora" / "results-v1"
 
 
+def workspace_file(root: Path, manifest: Path, suffix: str) -> Path:
+    """A file among the results that belongs to one workspace, such as its last comparison."""
+    name = hashlib.sha256(os.fsencode(manifest.absolute())).hexdigest()[:32]
+    return results_dir(root) / f"{name}{suffix}"
+
+
 def store_dir(root: Path) -> Path:
     """Builds, environments and reused results: one folder for each kind, and in it for each key."""
     return root / ".corpora" / "store-v1"

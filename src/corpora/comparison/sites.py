@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
 from hashlib import blake2b
-from itertools import accumulate, compress, count, repeat
-from operator import add, eq
+from itertools import compress, count, repeat
+from operator import eq
 from typing import TYPE_CHECKING
 
 from corpora.model.causes import mentioned_names
@@ -173,8 +173,7 @@ class SourceText:
 
     @cached_property
     def _starts(self) -> list[int]:
-        lengths = accumulate(map(len, self.text.split("\n")[:-1]))
-        return [0, *map(add, lengths, count(1)), len(self.text)]
+        return [0, *(found.end() for found in re.finditer("\n", self.text)), len(self.text)]
 
     def _offset(self, line: int, column: int) -> int:
         if not line:  # ESLint counts UTF-16 units from the start of the file.

@@ -1,8 +1,6 @@
 """Applying a workspace's verdicts to a comparison, and keeping the last one for `judge`."""
 
-import hashlib
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace as replace_fields
 
-from corpora.cache.layout import results_dir
+from corpora.cache.layout import workspace_file
 from corpora.documents.formats.verdicts import Verdict
 from corpora.errors import CorporaError, UsageError
 from corpora.model.differences import Change, CorpusDiff, DiffResult
@@ -116,8 +114,7 @@ def add_verdicts(workspace: Workspace, measurer: str, repo: str, new: Sequence[V
 
 
 def _last_path(workspace: Workspace, cache: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(workspace.manifest_path.absolute())).hexdigest()[:32]
-    return results_dir(cache) / f"{name}.comparison"
+    return workspace_file(cache, workspace.manifest_path, ".comparison")
 
 
 def keep_as_last(

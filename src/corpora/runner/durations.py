@@ -1,8 +1,6 @@
 """How long the tools took on each corpus on this machine, so that the longest can start first."""
 
-import hashlib
 import json
-import os
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
@@ -12,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from corpora.cache.layout import results_dir
+from corpora.cache.layout import workspace_file
 from corpora.errors import CorporaError
 from corpora.runner.jobs import Job, Work, Worker
 from corpora.system.files import write_atomically
@@ -40,9 +38,8 @@ class _TimedSlot:
 class Durations:
     """Those of one workspace, kept in the cache. They decide the order of jobs and nothing else."""
 
-    def __init__(self, cache: Path, workspace: Path) -> None:
-        name = hashlib.sha256(os.fsencode(workspace.absolute())).hexdigest()[:32]
-        self._file = results_dir(cache) / f"{name}.durations"
+    def __init__(self, cache: Path, manifest: Path) -> None:
+        self._file = workspace_file(cache, manifest, ".durations")
         self._earlier: Mapping[str, float] = {}
         self._now: dict[str, float] = {}
         with suppress(OSError, ValueError, msgspec.MsgspecError):

@@ -259,7 +259,7 @@ class Run:
     def _executing(
         self, work: Work[R], jobs: Sequence[Job]
     ) -> Iterator[Iterator[tuple[Job, R | Failure | WorkerError]]]:
-        durations = Durations(self.cache, self.workspace.root)
+        durations = Durations(self.cache, self.workspace.manifest_path)
         jobs = self._ordered(jobs, durations)
         if (address := self.options.get("executor") or "local") != "local":
             from corpora.runner.remote import run_remotely

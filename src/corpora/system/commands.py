@@ -8,7 +8,7 @@ import select
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -157,7 +157,7 @@ def run(
                 timed_out = time.monotonic() - started >= timeout
                 if timed_out or too_large() or any(each.unsaved for each in captures.values()):
                     break
-        for capture in _with_data(captures.values()):
+        for capture in captures.values():
             capture.copy()
         status, used = process.returncode, None
         with suppress(BlockingIOError, ValueError):
@@ -174,13 +174,6 @@ def run(
             used,
             any(each.size for each in captures.values()),
         )
-
-
-def _with_data(captures: Iterable[_Capture]) -> list[_Capture]:
-    by_descriptor, poll = {each.reading: each for each in captures}, select.poll()
-    for descriptor in by_descriptor:
-        poll.register(descriptor, select.POLLIN)
-    return [by_descriptor[descriptor] for descriptor, _ in poll.poll(0)]
 
 
 def _copying(

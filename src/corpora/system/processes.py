@@ -76,7 +76,7 @@ def supervised(process: "subprocess.Popen[Any]") -> Iterator[None]:
 
 def pause(seconds: float) -> None:
     """Sleep, but raise KeyboardInterrupt in this thread as soon as the run is being stopped."""
-    if _stopping.wait(seconds) if seconds else _stopping.is_set():
+    if _stopping.wait(seconds):
         raise KeyboardInterrupt
 
 

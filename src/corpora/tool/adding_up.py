@@ -19,9 +19,8 @@ def add_up(parts: Sequence[Measurement]) -> Measurement:
         if part.outputs is not None:
             outputs = outputs or {}
             outputs.update(part.outputs)
-        if part.counts or part.files:
-            counts.update(part.counts)
-            files.update(part.files)
+        counts.update(part.counts)
+        files.update(part.files)
         for language, own in (part.counts_by_language or {}).items():
             by_language[language].update(own)
         for key, value in part.status.items():

@@ -22,8 +22,8 @@ def parse(prepared: Prepared, outcome: Outcome, tally: Tally) -> Measurement | B
     try:
         output = directory.output(outcome, steps(settings.command), settings.stream)
         context = directory.context
-        is_whole = not (settings.runs_on_each_file or settings.verify or settings.idempotent)
-        may_defer = context.unparsed and is_whole
+        # Defects are added to the findings afterwards, so those must be parsed by then.
+        may_defer = context.unparsed and not settings.reports_defects
         finished = Finished(
             settings, output, prepared.before, directory.copy, context.spread, may_defer
         )

@@ -105,12 +105,10 @@ def _skipped(tree: Tree, definition: Definition) -> Iterator[str]:
         yield f'{what}, which "exclude" can take out of scope: {some(paths, 3)}'
     holders: dict[str, list[str]] = {mark: [] for mark in marks}
     for file in sources if marks and settings.unread != "ignore" else ():
-        if file.regular:
-            with open(f"{tree.root}/{file.path}", "rb", 0) as stream:
-                content = stream.read()
-            for mark in marks:
-                if re.search(mark.encode(), content):
-                    holders[mark].append(file.path)
+        content = (tree.root / file.path).read_bytes() if file.regular else b""
+        for mark in marks:
+            if re.search(mark.encode(), content):
+                holders[mark].append(file.path)
     for mark, paths in holders.items():
         if paths:
             where = f"{counted(len(paths), 'file')} with {marks[mark]}"

@@ -5,6 +5,7 @@ after `'` is no type's name. Nothing here knows a language.
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
@@ -109,16 +110,16 @@ class Scope(NamedTuple):
     variables: Variables
 
 
-class TypeReader:
+class TypeReader(ABC):
     """A language's subclass reads names and, if it compares them, signatures."""
 
     def __init__(self, parsed: Parsed) -> None:
         self.parsed = parsed
         self.types: list[TypeDecl] = []
 
+    @abstractmethod
     def name(self, node: Node) -> str:
         """The name of a declaration, a namespace or a base."""
-        raise NotImplementedError
 
     def enter(self, node: Node, declared: TypeDecl | None, outer: Scope) -> Variables:
         """The type parameters in scope inside a type or, with no `declared`, inside a method."""
@@ -128,11 +129,11 @@ class TypeReader:
         """The type arguments that a supertype is given."""
         return []
 
+    @abstractmethod
     def method(
         self, node: Node, name: str, owner: TypeDecl, variables: Variables
     ) -> tuple[str, str, Access] | None:
         """A method's name, signature and access. None if it takes no part in overriding."""
-        raise NotImplementedError
 
     def read(
         self, captures: Captures, package: str = "", variables: Variables | None = None

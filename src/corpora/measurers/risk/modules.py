@@ -8,6 +8,7 @@ it means none.
 import json
 import re
 import tomllib
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -47,7 +48,7 @@ def package_folders(tree: Tree) -> dict[str, str]:
     return found
 
 
-class Modules:
+class Modules(ABC):
     """The modules of one family of languages. By default each file is one."""
 
     shares_names = False
@@ -64,9 +65,9 @@ class Modules:
         """The modules whose names a file can use without an import, nearest first."""
         return [self.of(path)]
 
+    @abstractmethod
     def find(self, path: str, name: str) -> Found:
         """The module that the file `path` means when it imports `name`."""
-        raise NotImplementedError
 
     def child(self, module: str, name: str) -> str | None:
         """The module that is the member `name` of another."""

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from corpora.cache.layout import results_dir
+from corpora.cache.layout import workspace_file
 from corpora.comparison.verdicts import add_verdicts, stored_verdicts
 from corpora.documents.formats.verdicts import Verdict
-from corpora.documents.settings.definitions import digest
 from corpora.documents.text.json_text import JsonSource
 from corpora.errors import CorporaError, InvalidDocument, Problem, UsageError
 from corpora.model.hunting import HuntResult
@@ -48,8 +47,7 @@ def known_bugs(run: Run, measurer: str) -> dict[str, str]:
 
 
 def _last_hunt(run: Run) -> Path:
-    name = digest(str(run.workspace.manifest_path.absolute()))
-    return results_dir(run.cache) / f"{name}.hunt"
+    return workspace_file(run.cache, run.workspace.manifest_path, ".hunt")
 
 
 def keep_as_last(run: Run, result: HuntResult) -> None:
